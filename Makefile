@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV := .venv
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: build test lint bench live
+
+build:
+	$(PYTHON) build.py
+
+test:
+	$(PYTHON) -m unittest discover -s tests -t .
+
+lint: $(VENV)/ready
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+# ONLY=hook runs tests/bench/bench_hook.py alone.
+bench:
+	@status=0; for file in tests/bench/bench_$(or $(ONLY),*).py; do \
+	  $(PYTHON) -m tests.bench.$$(basename $$file .py) || status=1; done; exit $$status
+
+# Real harnesses, collectors and a browser. Needs Linux and root; see tests/live/README.md.
+live:
+	HARNESS_BIN=$${HARNESS_BIN:-$$(tests/live/install)} \
+	  $(PYTHON) -m unittest discover -v -s tests/live -t . -p 'live_$(or $(ONLY),*).py'
+
+$(VENV)/ready: Makefile
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet RUFF MYPY
+	touch $@

@@ -1,0 +1,1 @@
+"""The single file: packing it, starting it and caching its bytecode."""

@@ -1,0 +1,1 @@
+"""Reading session history into the store."""

@@ -1,0 +1,100 @@
+"""The command line. Each command is a module with `EXAMPLES`, `add_arguments(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from failproofai import __version__
+from failproofai.errors import BadUsage, Refusal
+
+COMMANDS = {
+    "policies": "list, test, install or uninstall policies and their hooks",
+    "policy": "add or remove one policy",
+    "trust": "approve this project's policy code and looser settings",
+    "doctor": "prove that enforcement works, harness by harness",
+    "config": "show this machine's state; connect, disconnect, pause or resume",
+    "harness": "list what each harness supports; add or remove session folders",
+    "audit": "replay past sessions through the policies",
+    "backfill": "capture sessions into the local store, and deliver them if connected",
+    "flush": "deliver queued events and pull managed policies",
+    "events": "list recorded events",
+    "sessions": "list recorded sessions, or show one",
+    "prune": "delete old events",
+    "export": "write events to a file, to carry across an air gap",
+    "import": "take in exported files",
+    "dashboard": "browse this host's events in a web page",
+    "serve": "run the collector and its dashboard",
+    "keys": "create, list or disable the collector's keys",
+    "deploy": "publish policies to the collector's machines",
+    "uninstall": "remove every hook, and leave the host as it was",
+}
+ALIASES = {"p": "policies", "configure": "config", "setup": "config"}
+MODULES = {"import": "import_"}
+
+
+def run(argv: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = _dispatch(argv)
+        sys.stdout.flush()
+        return status
+    except Refusal as refusal:
+        return _fail(str(refusal), refusal.exit_status)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as problem:
+        return _fail(f"{problem.filename}: {problem.strerror}" if problem.filename else str(problem), 1)
+    except ModuleNotFoundError as problem:
+        return _fail(f"this command needs the module {str(problem.name).lstrip('_')}, which this Python lacks", 1)
+
+
+def _dispatch(argv: list[str]) -> int:
+    word, *rest = argv or ["dashboard" if sys.stdin.isatty() and sys.stdout.isatty() else "--help"]
+    if word in ("--version", "-v"):
+        print(__version__)
+        return 0
+    if word == "help" and rest:
+        word, rest = rest[0], ["--help"]
+    if word in ("--help", "-h", "help"):
+        print(_overview())
+        return 0
+    if word == "--hook":
+        raise Refusal("--hook needs an event name, such as PreToolUse")
+    from failproofai.cli.arguments import Parser, suggestion
+
+    name = ALIASES.get(word, word)
+    if name not in COMMANDS:
+        raise BadUsage(f"there is no command '{word}'.{suggestion(word, COMMANDS)} See `failproofai --help`.")
+    command = __import__(f"{__name__}.{MODULES.get(name, name)}", fromlist=["run"])
+    parser = Parser(name, COMMANDS[name], command.EXAMPLES)
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_intermixed_args(rest)))
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    return f"""usage: failproofai COMMAND [options]
+
+Guard and record AI agents, from one file.
+
+commands:
+{commands}
+
+examples:
+  failproofai policies --install --scope user
+  failproofai policies test 'git push --force'
+  failproofai events --decision deny
+
+`failproofai COMMAND --help` explains one command."""
+
+
+def _fail(message: str, status: int) -> int:
+    from failproofai.cli.output import plain
+
+    print(f"Error: {plain(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,40 @@
+"""The argument parser that every command shares."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+
+from failproofai.errors import BadUsage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    """Options and words may come in any order, so commands take an action word instead of subparsers."""
+
+    def __init__(self, command: str, summary: str, examples: Iterable[str]) -> None:
+        super().__init__(
+            prog=f"failproofai {command}",
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog="examples:\n" + "\n".join(f"  failproofai {example}" for example in examples),
+            # With no width given, argparse imports shutil and three compression libraries on every run.
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=30, width=100),
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        hint = ""
+        if message.startswith("unrecognized arguments: "):
+            hint = suggestion(message.split()[2].partition("=")[0], self._option_string_actions)
+        raise BadUsage(f"{message}.{hint} See `{self.prog} --help`.")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, with a leading space; empty if none is near."""
+    import difflib
+
+    nearest = difflib.get_close_matches(word, list(choices), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

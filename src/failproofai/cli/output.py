@@ -1,0 +1,52 @@
+"""Printing. Text from transcripts, config files and servers must not be able to drive the terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+
+from failproofai import state
+
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS if chr(code) not in "\n\t"}
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def plain(text: str) -> str:
+    """`text` with control characters spelled out. Line breaks and tabs stay."""
+    return text.translate(_VISIBLE)
+
+
+def one_line(text: str, width: int = 0) -> str:
+    line = plain(" ".join(text.split()))
+    return line[: width - 3] + "..." if 0 < width < len(line) else line
+
+
+def styled(text: str, style: str) -> str:
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+    return text
+
+
+def short_path(path: object) -> str:
+    text, home = plain(str(path)), state.home()
+    return "~" + text[len(home) :] if text.startswith(home + "/") else text
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [list(header), *([one_line(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    for number, line in enumerate(lines):
+        text = "  ".join(cell.ljust(width) for cell, width in zip(line, widths)).rstrip()
+        print(text if number else styled(text, "bold"))
+
+
+def print_json(value: object) -> None:
+    import json
+
+    print(json.dumps(value, indent=2))

@@ -1,0 +1,1 @@
+"""Sending stored events on, and pulling managed policies."""

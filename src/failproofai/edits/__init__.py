@@ -1,0 +1,1 @@
+"""Safe edits of files that other programs and people own."""

@@ -1,0 +1,20 @@
+"""The one entry point: a hook call goes straight to the hook, anything else to the command line."""
+
+from __future__ import annotations
+
+import sys
+
+
+def main(scope: str = "", state_folder: str = "") -> None:
+    """`scope` is that of the launcher that started us; a user launcher also pins the state folder."""
+    if state_folder:
+        from failproofai import state
+
+        state.pin(state_folder)
+    if sys.argv[1:2] == ["--hook"] and len(sys.argv) > 2:
+        from failproofai.hook.process import serve
+
+        serve(sys.argv[2:], scope)
+    from failproofai.cli import run
+
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,55 @@
+"""What a harness asks about, in terms that are the same for every harness."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The events on which a fault denies. On any other, a person must still be able to talk and to stop.
+TOOL_GATES = ("PreToolUse", "PermissionRequest")
+# Calls of this session are judged as usual, but neither recorded nor paused: `doctor` makes them.
+CANARY_SESSION = "failproofai-doctor"
+
+
+class Action:
+    """One thing that a tool call does. A patch that touches three files is three actions.
+
+    Policies understand these tools and keys; any other tool keeps its own name and input.
+        Bash                      command
+        Code                      language ("python" or "javascript"), code
+        Read, Delete              file_path
+        Write                     file_path, content
+        Edit                      file_path, old_string, new_string
+        Grep                      pattern, path, glob
+        Glob, LS                  pattern, path
+    """
+
+    __slots__ = ("cwd", "input", "tool")
+
+    def __init__(self, tool: str, input: dict[str, Any], cwd: str = "") -> None:
+        self.tool = tool
+        self.input = input
+        self.cwd = cwd  # only if the call names its own folder; may be relative to the event's
+
+    def __repr__(self) -> str:
+        return f"Action({self.tool!r}, {self.input!r}, {self.cwd!r})"
+
+
+class Event:
+    """One hook call. `name` is Claude Code's name for it, or empty for a call that means nothing to us."""
+
+    session_id = ""
+    cwd = ""
+    call_id = ""
+    transcript_path = ""
+    permission_mode = ""
+    prompt = ""
+    output: Any = None  # a tool's result as any JSON value; redaction returns the same shape
+    from_subagent = False
+
+    def __init__(self, harness: str, name: str, payload: dict[str, Any]) -> None:
+        self.harness = harness
+        self.name = name
+        self.payload = payload
+        self.actions: list[Action] = []

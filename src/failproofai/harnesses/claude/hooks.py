@@ -1,0 +1,73 @@
+"""Claude Code's payloads and replies, as of 2.1.358."""
+
+from __future__ import annotations
+
+from failproofai.harnesses.dialect import Dialect, Reply, hook_specific
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.event import Event
+    from failproofai.verdict import Verdict
+
+BLOCKED_BY_EXIT_STATUS = ("TaskCreated", "TaskCompleted", "TeammateIdle", "Elicitation", "ElicitationResult")
+
+
+class Claude(Dialect):
+    name = "claude"
+    tools = {
+        "Monitor": ("Bash", {}),
+        "MultiEdit": ("Edit", {}),
+        "NotebookEdit": ("Edit", {"notebook_path": "file_path", "new_source": "new_string"}),
+    }
+    blocks = (
+        "PreToolUse",
+        "PermissionRequest",
+        "UserPromptSubmit",
+        "UserPromptExpansion",
+        "Stop",
+        "SubagentStop",
+        "PreCompact",
+        "ConfigChange",
+        "PostToolBatch",
+        *BLOCKED_BY_EXIT_STATUS,
+    )
+    asks = ("PreToolUse", "PermissionRequest")
+    # Not Stop: context there forces another turn.
+    guides = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart")
+    redacts = ("PostToolUse",)
+
+    def read(self, word: str, payload: dict[str, Any]) -> Event:
+        event = super().read(word, payload)
+        if event.name == "PostToolUseFailure":
+            event.output = payload.get("error")
+        return event
+
+    def answer(self, event: Event, verdict: Verdict) -> Reply:
+        if verdict.decision in ("deny", "ask"):
+            return self._stop(event, verdict)
+        fields = {}
+        if verdict.output is not None:
+            fields["updatedToolOutput"] = verdict.output
+        if verdict.reason:
+            fields["additionalContext"] = verdict.reason
+        body = hook_specific(event, **fields) if fields else {}
+        if verdict.notice:
+            body["systemMessage"] = verdict.notice
+        return Reply(body or None)
+
+    def _stop(self, event: Event, verdict: Verdict) -> Reply:
+        reason = verdict.reason
+        if event.name == "PreToolUse":
+            return Reply(hook_specific(event, permissionDecision=verdict.decision, permissionDecisionReason=reason))
+        if event.name == "PermissionRequest":
+            if verdict.decision == "ask":  # the person is about to be asked anyway
+                return Reply()
+            return Reply(hook_specific(event, decision={"behavior": "deny", "message": reason}))
+        if event.name in BLOCKED_BY_EXIT_STATUS:
+            return Reply(stderr=reason, status=2)
+        return Reply({"decision": "block", "reason": reason})
+
+
+DIALECT = Claude()

@@ -1,0 +1,1 @@
+"""The process that a harness starts for each event."""

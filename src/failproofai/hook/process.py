@@ -1,0 +1,134 @@
+"""One hook call: read the payload, judge it, answer in the caller's dialect and record it."""
+
+from __future__ import annotations
+
+import posix
+import time
+
+from failproofai import harnesses, lean
+from failproofai.errors import Refusal
+from failproofai.event import TOOL_GATES, Event
+from failproofai.hook.record import record
+from failproofai.policies import config, engine
+from failproofai.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    from failproofai.harnesses.dialect import Dialect
+
+PAYLOAD_LIMIT = 64 << 20
+TURN_ENDS = ("Stop", "SessionEnd")
+
+
+def serve(arguments: list[str], scope: str) -> NoReturn:
+    """`arguments` follow `--hook`; `scope` is the launcher's."""
+    started = time.time_ns()
+    word, named = arguments[0], _named_harness(arguments)
+    dialect = harnesses.dialect(named)
+    event = Event(named, dialect.event_name(word), {})
+    settings = config.Config()
+    try:
+        payload = _read_payload()
+        dialect = harnesses.dialect(harnesses.caller(named, payload))
+        event = Event(dialect.name, dialect.event_name(word), payload)
+        event = dialect.read(word, payload)
+        event.cwd = lean.absolute(event.cwd, "/" if event.cwd[:1] == "/" else posix.getcwd())
+        settings = config.load(event.cwd, scope)
+        verdict = engine.judge(event, settings, dialect.objection(event)) if event.name else Verdict()
+    except Exception as problem:
+        verdict = engine.fault(event, _cause(problem))
+    answer, effect = _fit(dialect, event, verdict)
+    reply = dialect.answer(event, answer)
+    if reply.body is not None:
+        _write(1, lean.dumps(reply.body) + "\n")
+    _write(2, reply.stderr)
+    try:
+        record(event, verdict, effect, settings, f"{scope}:{named}", started)
+        if event.name in TURN_ENDS:
+            from failproofai.delivery.trigger import flush_in_background
+
+            flush_in_background()
+    except Exception as problem:
+        _write(2, f"\nfailproofai: this call was not recorded: {problem}\n")
+    posix._exit(reply.status)  # an orderly shutdown would add a tenth to every call
+
+
+def _named_harness(arguments: list[str]) -> str:
+    words = [part for argument in arguments[1:] for part in argument.split("=", 1)]
+    name = words[words.index("--cli") + 1] if "--cli" in words[:-1] else ""
+    return name if name in harnesses.NAMES else harnesses.DEFAULT
+
+
+def _read_payload() -> dict[str, Any]:
+    chunks, size = [], 0
+    while chunk := posix.read(0, 65536):
+        size += len(chunk)
+        if size <= PAYLOAD_LIMIT:  # the rest is drained: a broken pipe would look like a crash
+            chunks.append(chunk)
+    if size > PAYLOAD_LIMIT:
+        raise Refusal("the hook's payload is over the limit of 64 MiB")
+    try:
+        payload = lean.loads(b"".join(chunks).decode("utf-8", "replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError) as problem:
+        raise Refusal(f"the hook's payload is {f'not valid JSON ({problem})' if size else 'empty'}") from None
+    if not isinstance(payload, dict):
+        raise Refusal("the hook's payload is not a JSON object")
+    return payload
+
+
+def _cause(problem: Exception) -> str:
+    if isinstance(problem, Refusal):
+        return str(problem)
+    if isinstance(problem, ValueError):
+        return f"the call cannot be read: {problem}"
+    return f"an internal error ({type(problem).__name__}: {problem})"
+
+
+def _fit(dialect: Dialect, event: Event, verdict: Verdict) -> tuple[Verdict, str]:
+    """Reduce a verdict to what this harness obeys on this event, and name the effect that it will have."""
+    name = event.name
+    if verdict.decision == "ask" and name in dialect.asks:
+        return verdict, "asked"
+    if verdict.decision in ("ask", "deny") and dialect.obeys_block(event):
+        answer = Verdict("deny", verdict.reason)
+        if verdict.output is not None and dialect.obeys_redaction(event):
+            answer.output = verdict.output
+        return answer, "blocked"
+    answer, effect = Verdict(), "allowed" if verdict.decision == "allow" else "observed"
+    answer.notice = verdict.notice
+    advice = [verdict.reason] if verdict.reason else []
+    if verdict.output is not None:
+        if dialect.obeys_redaction(event):
+            answer.output, effect = verdict.output, "redacted"
+        else:
+            advice = [engine.UNREDACTED]
+    if name in dialect.late_guidance:
+        from failproofai import session_notes
+
+        advice = session_notes.take(event.session_id, "advice") + advice
+    if advice and (name in dialect.guides or name in dialect.late_guidance):
+        answer.decision, answer.reason = "instruct", "\n".join(dict.fromkeys(advice))
+    elif not (advice and name in TOOL_GATES and dialect.late_guidance and _keep_advice(event, advice[0])):
+        return answer, effect
+    return answer, "guided" if verdict.decision == "instruct" and verdict.output is None else effect
+
+
+def _keep_advice(event: Event, advice: str) -> bool:
+    from failproofai import session_notes
+
+    try:
+        session_notes.add(event.session_id, "advice", advice)
+    except OSError:
+        return False
+    return True
+
+
+def _write(descriptor: int, text: str) -> None:
+    data = memoryview(text.encode("utf-8", "replace"))
+    try:
+        while data:
+            data = data[posix.write(descriptor, data) :]
+    except OSError:  # the harness has gone; the record is still worth writing
+        return

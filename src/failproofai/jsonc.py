@@ -1,0 +1,66 @@
+"""JSON as people save it: with a BOM, CRLF, comments and trailing commas."""
+
+from __future__ import annotations
+
+from failproofai import lean
+from failproofai.errors import Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def read(path: str) -> dict[str, Any] | None:
+    """The object in a file, or None if there is no file. Anything else is refused, naming the line."""
+    try:
+        data = lean.read_bytes(path)
+        return None if data is None else parse(data.decode(), path)
+    except OSError as problem:
+        raise Refusal(f"{path} cannot be read: {problem.strerror}") from None
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse(text: str, source: str) -> dict[str, Any]:
+    """An empty file is an empty object. `source` names the text in errors."""
+    text = _as_strict_json(text.lstrip("\ufeff"))
+    try:
+        value = lean.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError) as problem:
+        line, cause = getattr(problem, "lineno", 1), getattr(problem, "msg", "nested too deeply")
+        raise Refusal(f"{source}, line {line}: not valid JSON ({cause})") from None
+    if not isinstance(value, dict):
+        raise Refusal(f"{source}, line 1: expected a JSON object in braces")
+    return value
+
+
+def _as_strict_json(text: str) -> str:
+    """Drop comments and trailing commas. Line breaks stay, so that errors name the right line."""
+    if "//" not in text and "/*" not in text:
+        dense = "".join(text.split())
+        if ",}" not in dense and ",]" not in dense:
+            return text
+    kept: list[str] = []
+    comma = -1  # where in `kept` a comma waits for its value
+    at = 0
+    while at < len(text):
+        char, end = text[at], at + 1
+        if text.startswith("//", at):
+            end = text.find("\n", at) % (len(text) + 1)
+        elif text.startswith("/*", at):
+            end = text.find("*/", at + 2) + 2
+            if end == 1:
+                return "".join(kept) + text[at:]
+            kept.append(" " + "\n" * text.count("\n", at, end))
+        else:
+            if char == '"':
+                while end < len(text) and text[end] != '"':
+                    end += 2 if text[end] == "\\" else 1
+                end += 1
+            elif char in "]}" and comma >= 0:
+                kept[comma] = ""
+            if char not in " \t\r\n":
+                comma = len(kept) if char == "," else -1
+            kept.append(text[at:end])
+        at = end
+    return "".join(kept).lstrip(" ")

@@ -1,0 +1,126 @@
+"""What the hook needs from `os` and `json`, without importing them.
+
+Each of those imports costs a quarter of an interpreter start or more, so this module calls the C
+modules beneath them. Code off the hook path uses the standard modules as usual.
+"""
+
+from __future__ import annotations
+
+import _imp
+import posix
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _ScannerOptions:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def loads(text: str) -> Any:
+    try:
+        import _json
+
+        text = text.rstrip(" \t\r\n")
+        value, end = _json.make_scanner(_ScannerOptions)(text, 0)  # type: ignore[arg-type]
+        if end == len(text):
+            return value
+    except Exception:  # the public module gives the answer, or a proper error
+        pass
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object) -> str:
+    """Compact ASCII JSON."""
+    try:
+        import _json
+
+        quote = _json.encode_basestring_ascii
+        return "".join(_json.make_encoder(None, str, quote, None, ":", ",", False, False, True)(value, 0))
+    except (ImportError, AttributeError, TypeError):
+        import json
+
+        return json.dumps(value, separators=(",", ":"), default=str)
+
+
+def fingerprint(data: bytes) -> str:
+    """A quick name for some bytes. Not for security, and it differs between Python versions."""
+    return _imp.source_hash(0, data).hex()
+
+
+def env(name: str) -> str:
+    return posix.environ.get(name.encode(), b"").decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def read_bytes(path: str) -> bytes | None:
+    """None if there is no such file. A pipe or a device is refused, since reading it may never end."""
+    try:
+        descriptor = posix.open(path, posix.O_RDONLY | posix.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        status = posix.fstat(descriptor)
+        if status.st_mode >> 12 != 0o10:
+            raise OSError(22, "Not a regular file", path)
+        return posix.read(descriptor, status.st_size)
+    finally:
+        posix.close(descriptor)
+
+
+def write_bytes(path: str, data: bytes) -> None:
+    """Replace a private file in one step."""
+    make_folders(parent(path))
+    draft = f"{path}.{posix.getpid()}.tmp"
+    with open(posix.open(draft, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600), "wb") as file:
+        file.write(data)
+    posix.replace(draft, path)
+
+
+def exists(path: str) -> bool:
+    try:
+        return posix.access(path, posix.F_OK)
+    except ValueError:  # a NUL or a lone surrogate: no file has that name
+        return False
+
+
+def list_folder(path: str) -> list[str]:
+    try:
+        return sorted(posix.listdir(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def make_folders(path: str) -> None:
+    """Create what is missing of `path`, private to the user."""
+    if not exists(path):
+        make_folders(parent(path))
+        try:
+            posix.mkdir(path, 0o700)
+        except FileExistsError:
+            return
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def absolute(path: str, cwd: str) -> str:
+    """`path` as seen from `cwd`, with `.` and `..` resolved by name alone."""
+    parts: list[str] = []
+    for part in (path if path[:1] == "/" else f"{cwd}/{path}").split("/"):
+        if part == "..":
+            del parts[-1:]
+        elif part and part != ".":
+            parts.append(part)
+    return "/" + "/".join(parts)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

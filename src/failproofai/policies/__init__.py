@@ -1,0 +1,1 @@
+"""Event in, verdict out: configuration, builtins and custom policies."""

@@ -1,0 +1,1 @@
+"""The collector API and the dashboard pages."""

@@ -1,0 +1,63 @@
+"""Where our own files live."""
+
+from __future__ import annotations
+
+import posix
+
+from failproofai import lean
+
+SYSTEM_FOLDER = "/etc/failproofai"
+FOLDER_NAME = ".failproofai"
+
+_pinned = ""
+
+
+def pin(path: str) -> None:
+    """A repository can set environment variables for hooks, so an installed hook does not ask them."""
+    global _pinned
+    _pinned = path
+
+
+def home() -> str:
+    path = lean.env("HOME")
+    if not path:
+        import pwd
+
+        try:
+            path = pwd.getpwuid(posix.getuid()).pw_dir
+        except KeyError:  # a container's user may have no entry
+            path = "/nonexistent"
+    return lean.absolute(path, "/")
+
+
+def folder() -> str:
+    """This user's state folder."""
+    path = _pinned or lean.env("FAILPROOFAI_HOME") or f"{home()}/{FOLDER_NAME}"
+    return lean.absolute(path, "/" if path[0] == "/" else posix.getcwd())
+
+
+def create() -> str:
+    """The state folder, ready to write in. Its `cache` folder turns bytecode caching on."""
+    lean.make_folders(f"{folder()}/cache")
+    return folder()
+
+
+def project_root(cwd: str) -> str:
+    """The nearest folder at or above `cwd`, below home, that has a `.failproofai`; else `cwd`."""
+    path, user_home = cwd, home()
+    while path not in ("/", user_home):
+        if lean.exists(f"{path}/{FOLDER_NAME}"):
+            return path
+        path = lean.parent(path)
+    return cwd
+
+
+def policy_folder(scope: str, project: str) -> str:
+    if scope == "system":
+        return SYSTEM_FOLDER
+    return folder() if scope == "user" else f"{project}/{FOLDER_NAME}"
+
+
+def policy_file(scope: str, project: str) -> str:
+    name = "policies-config.local.json" if scope == "local" else "policies-config.json"
+    return f"{policy_folder(scope, project)}/{name}"

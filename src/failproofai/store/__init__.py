@@ -1,0 +1,1 @@
+"""The spool that hooks append to, and the SQLite store behind it."""

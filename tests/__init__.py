@@ -1,0 +1,1 @@
+"""Tests. They drive the built file, in throwaway homes."""

@@ -1,0 +1,109 @@
+"""A throwaway machine to run the built file on."""
+
+import atexit
+import functools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+sys.path.insert(0, str(ROOT / "src"))
+
+
+@functools.cache
+def archive():
+    """The archive built from src/ as it is now. CI checks that the committed one has the same bytes."""
+    folder = Path(tempfile.mkdtemp(prefix="failproofai-build-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder.chmod(0o755)
+    subprocess.run([sys.executable, ROOT / "build.py", "--out", folder / "failproofai.pyz"], check=True)
+    return folder / "failproofai.pyz"
+
+
+class Host:
+    """A home with a project in it, and a bare environment."""
+
+    def __init__(self):
+        self.root = Path(tempfile.mkdtemp(prefix="failproofai-host-")).resolve()
+        self.home = self.root / "home"
+        self.project = self.home / "project"
+        self.state = self.home / ".failproofai"
+        self.project.mkdir(parents=True)
+        self.env = {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+
+    def remove(self):
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def argv(self, *words):
+        return [sys.executable, "-S", str(archive()), *map(str, words)]
+
+    def run(self, *words, stdin="", cwd=None, env=None, timeout=120):
+        """Run `failproofai WORDS...`. A traceback always fails the test."""
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        done = subprocess.run(
+            self.argv(*words),
+            input=data,
+            cwd=cwd or self.project,
+            env={**self.env, **(env or {})},
+            capture_output=True,
+            timeout=timeout,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        if "Traceback (most recent call last)" in done.stderr:
+            raise AssertionError(done.stderr)
+        return done
+
+    def ok(self, *words, **options):
+        """The output of a command that must succeed."""
+        done = self.run(*words, **options)
+        if done.returncode:
+            raise AssertionError(f"{words} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def write(self, path, content):
+        """Write text, bytes or JSON to a path relative to the home."""
+        path = self.home / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, (str, bytes)):
+            content = json.dumps(content, indent=2) + "\n"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def configure(self, *enabled, **keys):
+        return self.write(".failproofai/policies-config.json", {"enabledPolicies": list(enabled), **keys})
+
+    def payload(self, event="PreToolUse", **fields):
+        """A Claude Code payload."""
+        common = {"session_id": "s1", "transcript_path": str(self.home / "s1.jsonl"), "cwd": str(self.project)}
+        return {**common, "hook_event_name": event, **fields}
+
+    def hook(self, event="PreToolUse", **fields):
+        """Claude Code's view of one hook call: the JSON reply, or {}."""
+        return json.loads(self.ok("--hook", event, stdin=json.dumps(self.payload(event, **fields))) or "{}")
+
+    def denial(self, command=None, tool="Bash", **tool_input):
+        """The reason for which a tool call is stopped, or an empty string."""
+        if command is not None:
+            tool_input["command"] = command
+        answer = self.hook(tool_name=tool, tool_input=tool_input).get("hookSpecificOutput", {})
+        return answer.get("permissionDecisionReason", "")
+
+    def spooled(self):
+        files = sorted((self.state / "spool").glob("*.jsonl"))
+        return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+
+
+class HostTest(unittest.TestCase):
+    def setUp(self):
+        self.host = self.new_host()
+
+    def new_host(self):
+        host = Host()
+        self.addCleanup(host.remove)
+        return host
