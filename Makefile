@@ -27,5 +27,5 @@ live:
 
 $(VENV)/ready: Makefile
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet RUFF MYPY
+	$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0
 	touch $@

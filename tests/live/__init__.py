@@ -1,0 +1,1 @@
+"""Checks against real harnesses, collectors and a browser."""
