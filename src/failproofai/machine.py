@@ -1,0 +1,125 @@
+"""Who this machine is and where it reports: `config.json` and `credentials.json` in the state folder."""
+
+from __future__ import annotations
+
+import os
+import pwd
+
+from failproofai import jsonc, lean, state
+from failproofai.errors import Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SETTINGS, CREDENTIALS = "config.json", "credentials.json"
+DEFAULT_ENVIRONMENT = "local"
+
+
+class Identity:
+    """What an event recorded now is stamped with. `delivery.attribution` restamps those from before a rename."""
+
+    def __init__(self, machine_id: str, environment: str, user: str, label: str) -> None:
+        self.machine_id = machine_id
+        self.environment = environment
+        self.user = user
+        self.label = label
+
+
+def identity() -> Identity:
+    chosen = section(settings(), "collector")
+    for key in ("machine_id", "environment", "machine_label"):
+        if not isinstance(chosen.get(key) or "", str):
+            raise Refusal(f"{path(SETTINGS)}: collector.{key} must be a string")
+    environment = chosen.get("environment") or DEFAULT_ENVIRONMENT
+    if "," in environment:
+        raise Refusal(f"{path(SETTINGS)}: collector.environment cannot hold a comma; collectors skip such events")
+    label = chosen.get("machine_label") or os.uname().nodename
+    return Identity(chosen.get("machine_id") or generated_id(), environment, _user(), label)
+
+
+def generated_id() -> str:
+    """The id of a machine that was given none: a random UUID, made on first use and never changed."""
+    file = path("machine-id")
+    if made := lean.read_bytes(file):
+        return made.decode().strip()
+    import uuid
+
+    try:
+        with Lock("machine-id"):
+            if not lean.read_bytes(file):
+                lean.write_bytes(file, f"{uuid.uuid4()}\n".encode())
+    except OSError:  # nothing can be stored on a read-only disk either, but what is there can still be listed
+        return os.uname().nodename
+    return generated_id()
+
+
+def path(name: str) -> str:
+    return f"{state.folder()}/{name}"
+
+
+def settings() -> dict[str, Any]:
+    return jsonc.read(path(SETTINGS)) or {}
+
+
+def credentials() -> dict[str, Any]:
+    return jsonc.read(path(CREDENTIALS)) or {}
+
+
+def section(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    """The object under `key`, which is added if it is missing."""
+    if parent.get(key) is None:
+        parent[key] = {}
+    found = parent[key]
+    if not isinstance(found, dict):
+        raise Refusal(f'"{key}" must be an object in braces, in {path(SETTINGS)} or {CREDENTIALS} beside it')
+    return found
+
+
+class Lock:
+    """Lets one process at a time into a `with` block. The kernel lets go when its holder dies."""
+
+    def __init__(self, name: str) -> None:
+        self.file = path(f"locks/{name}")
+
+    def __enter__(self) -> None:
+        state.create()
+        lean.make_folders(lean.parent(self.file))
+        self.descriptor = os.open(self.file, os.O_RDWR | os.O_CREAT, 0o600)
+        os.lockf(self.descriptor, os.F_LOCK, 0)
+
+    def __exit__(self, *problem: object) -> None:
+        os.close(self.descriptor)
+
+
+class editing:
+    """`with editing() as settings:` saves what the block changed, keeping comments and unknown keys."""
+
+    def __init__(self, name: str = SETTINGS) -> None:
+        self.file = path(name)
+        self.lock = Lock(name)
+
+    def __enter__(self) -> dict[str, Any]:
+        self.lock.__enter__()
+        self.value = jsonc.read(self.file) or {}
+        return self.value
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        try:
+            if failure is None and self.value != (jsonc.read(self.file) or {}):
+                self._save()
+        finally:
+            self.lock.__exit__()
+
+    def _save(self) -> None:
+        from failproofai.edits import json_text
+
+        text = json_text.edited((lean.read_bytes(self.file) or b"{}\n").decode(), self.value)
+        lean.write_bytes(os.path.realpath(self.file), text.encode())
+
+
+def _user() -> str:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:  # a container's user may have no entry
+        return str(os.getuid())
