@@ -1,0 +1,128 @@
+"""Carries out a plan: every new file is first written beside its place, and only then moved in."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import shutil
+import stat
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from failproofai import lean
+from failproofai.errors import Refusal, TryLater
+
+
+class Change(NamedTuple):
+    kind: str  # write, link, folder or remove
+    path: Path  # as people know it
+    place: str  # with symlinks resolved
+    old: bytes | None = None
+    new: bytes | None = None
+    mode: int = 0o600  # of a new file; new folders are as open as it is
+
+    @property
+    def verb(self) -> str:
+        return "remove" if self.kind == "remove" else "create" if self.old is None else "update"
+
+    def diff(self) -> list[str]:
+        """The lines that change. There are none for an archive, a link or a removal."""
+        if self.kind != "write" or b"\0" in (self.new or b""):
+            return []
+        old, new = ((data or b"").decode(errors="replace").splitlines() for data in (self.old, self.new))
+        return list(difflib.unified_diff(old, new, n=1, lineterm=""))[2:]
+
+
+def check(change: Change) -> None:
+    place = Path(change.place)
+    folder = next(parent for parent in place.parents if os.path.lexists(parent))
+    if not folder.is_dir():
+        raise Refusal(f"cannot {change.verb} {change.path}: {folder} is not a folder")
+    for needed in (folder, place) if change.old is not None else (folder,):
+        if not os.access(needed, os.W_OK):
+            raise Refusal(f"cannot {change.verb} {change.path}: {needed} is not writable")
+
+
+def apply(changes: list[Change], tidy: list[str]) -> None:
+    """Removals come last, so that no hook is left pointing at something that is gone."""
+    removals = [change for change in changes if change.kind == "remove"]
+    with ExitStack() as undo:
+        drafts = [(change, _stage(change, undo)) for change in changes if change.kind != "remove"]
+        for change, draft in drafts:
+            if change.kind == "write" and lean.read_bytes(change.place) != change.old:
+                raise TryLater(f"{change.path} changed while it was being edited, so nothing was written; try again")
+            if draft:
+                os.replace(draft, change.place)
+                undo.callback(_restore, change)
+        undo.pop_all()
+    for change in removals:
+        _remove(change.place)
+    for change in removals:
+        _remove_empty_parents(change.place, tidy)
+
+
+def _stage(change: Change, undo: ExitStack) -> str:
+    place = Path(change.place)
+    for folder in reversed([place, *place.parents] if change.kind == "folder" else place.parents):
+        if not folder.exists():
+            folder.mkdir(0o700, exist_ok=True)
+            undo.callback(_remove_if_empty, str(folder))
+            if change.mode & 0o004:
+                folder.chmod(0o755)
+    if change.new is None:
+        return ""
+    draft = _draft_name(change)
+    undo.callback(_remove, draft)
+    if change.kind == "link":
+        os.symlink(change.new, draft)
+    else:
+        _write_draft(change, change.new)
+    return draft
+
+
+def _draft_name(change: Change) -> str:
+    return f"{change.place}.{os.getpid()}.draft"
+
+
+def _write_draft(change: Change, data: bytes) -> None:
+    try:
+        with open(os.open(_draft_name(change), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(data)
+            file.flush()
+            former = None if change.old is None else os.stat(change.place)
+            if former:
+                with suppress(PermissionError):  # only root can give a file away
+                    os.fchown(file.fileno(), former.st_uid, former.st_gid)
+            os.fchmod(file.fileno(), stat.S_IMODE(former.st_mode) if former else change.mode)
+            os.fsync(file.fileno())
+    except OSError as problem:
+        raise Refusal(f"cannot {change.verb} {change.path}: {problem.strerror}") from None
+
+
+def _restore(change: Change) -> None:
+    if change.old is None:
+        _remove(change.place)
+    else:
+        _write_draft(change, change.old)
+        os.replace(_draft_name(change), change.place)
+
+
+def _remove(place: str) -> None:
+    with suppress(FileNotFoundError):
+        if stat.S_ISDIR(os.lstat(place).st_mode):
+            shutil.rmtree(place)
+        else:
+            os.unlink(place)
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
+
+
+def _remove_empty_parents(place: str, tidy: list[str]) -> None:
+    folder = lean.parent(place)
+    while folder not in tidy and any(lean.is_within(folder, root) for root in tidy):
+        _remove_if_empty(folder)
+        folder = lean.parent(folder)

@@ -1,0 +1,126 @@
+"""Changes to many files, collected first and then made together or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from failproofai import jsonc, lean
+from failproofai.edits import json_text
+from failproofai.edits.changes import Change, apply, check
+from failproofai.errors import Refusal
+
+EMPTY = "{}\n"
+# What `EMPTY` becomes while we fill it, so that emptying it again can tell it from a file that we made.
+KEPT_EMPTY = "{}\n\n"
+
+
+class Plan:
+    """Nothing touches the disk before `apply`, so a fresh plan is also a way to read files.
+
+    New files below `shared` can be read by everyone; all others are private. Below `tidy`, a
+    folder goes when its last file does.
+    """
+
+    def __init__(self, shared: Path | None = None, tidy: Sequence[Path] = ()) -> None:
+        self.notes: list[str] = []
+        self._shared = shared
+        self._tidy = tidy
+        self._found: dict[str, bytes | None] = {}
+        self._changes: dict[str, Change] = {}
+
+    @property
+    def changes(self) -> list[Change]:
+        return list(self._changes.values())
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def read(self, path: Path) -> str | None:
+        """The text as planned so far, with its BOM and line ends; None if there is no such file."""
+        planned = self._changes.get(os.path.realpath(path)) or self._changes.get(_entry(path))
+        data = planned.new if planned else self._on_disk(path)
+        try:
+            return None if data is None else data.decode()
+        except UnicodeDecodeError:
+            raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+    def read_json(self, path: Path, json5: bool = False) -> dict[str, Any]:
+        """A missing file is an empty object. Comments and trailing commas are read even without `json5`."""
+        return (json_text.parse if json5 else jsonc.parse)(self.read(path) or "", str(path))
+
+    @contextmanager
+    def json(self, path: Path, json5: bool = False) -> Iterator[dict[str, Any]]:
+        """Change the object that this yields, and the file's text follows."""
+        text, value = self.read(path) or "", self.read_json(path, json5)
+        before = json_text.canonical(value)
+        yield value
+        if json_text.canonical(value) == before:
+            return
+        text = json_text.edited(KEPT_EMPTY if text == EMPTY else text, value)
+        if json_text.canonical(json_text.parse(text, str(path))) != json_text.canonical(value):
+            raise Refusal(f"{path} cannot be edited safely")
+        if text == EMPTY and not os.path.islink(path):
+            self.remove(path)
+        else:
+            self.write(path, EMPTY if text == KEPT_EMPTY else text)
+
+    def write(self, path: Path, content: str | bytes, mode: int | None = None) -> None:
+        """Write through any symlink. `mode` is for a new file; an existing one keeps its own."""
+        try:
+            new = content.encode() if isinstance(content, str) else content
+        except UnicodeEncodeError:
+            raise Refusal(f"{path} cannot hold a path that is not UTF-8") from None
+        old, place = self._on_disk(path), os.path.realpath(path)
+        self._changes.pop(_entry(path), None)
+        self._changes.pop(place, None)
+        if new != old:
+            self._add(Change("write", Path(path), place, old, new), mode)
+
+    def remove(self, path: Path) -> None:
+        """Remove a file, a symlink or a whole folder, if it is there."""
+        place = _entry(path)
+        self._changes.pop(place, None)
+        if os.path.lexists(place):
+            self._add(Change("remove", Path(path), place))
+
+    def make_folder(self, path: Path) -> None:
+        if not os.path.isdir(path):
+            self._add(Change("folder", Path(path), os.path.realpath(path)))
+
+    def link(self, path: Path, target: str) -> None:
+        if not os.path.islink(path) or os.readlink(path) != target:
+            self._add(Change("link", Path(path), _entry(path), new=os.fsencode(target)))
+
+    def check(self) -> None:
+        """Refuse a plan that could not be carried out whole."""
+        for change in self.changes:
+            check(change)
+
+    def apply(self) -> None:
+        self.check()
+        apply(self.changes, [os.path.realpath(folder) for folder in self._tidy])
+
+    def _add(self, change: Change, mode: int | None = None) -> None:
+        mode = mode or 0o600
+        if self._shared and lean.is_within(str(change.path), str(self._shared)):
+            mode |= 0o055 if mode & 0o100 else 0o044
+        self._changes[change.place] = change._replace(mode=mode)
+
+    def _on_disk(self, path: Path) -> bytes | None:
+        place = os.path.realpath(path)
+        if place not in self._found:
+            try:
+                self._found[place] = lean.read_bytes(place)
+            except OSError as problem:
+                raise Refusal(f"{path} cannot be read: {problem.strerror}") from None
+        return self._found[place]
+
+
+def _entry(path: Path) -> str:
+    """Where `path` really is, without following it if it is itself a symlink."""
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))

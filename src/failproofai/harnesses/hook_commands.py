@@ -1,0 +1,94 @@
+"""Writing the command that a harness runs for a hook, and running it as the harness would."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from failproofai.errors import Refusal
+from failproofai.event import CANARY_SESSION
+from failproofai.harnesses.wiring import Target
+
+PATIENCE = 60
+
+
+def shell_command(target: Target, harness: str, event: str, project_root: str = ".", gate: bool = True) -> str:
+    """`project_root` is shell text, valid between double quotes, for the folder of a project-scope install.
+
+    Python exits 2 when its script is missing, which most harnesses take for a block. That is right on
+    the tool `gate`. On other events it would lock the person out, so there a missing launcher exits 1.
+    The hook is always the last command, and so gets a here-document that a harness appends.
+    """
+    launcher = f'"{project_root}/{target.launcher}"' if target.scope == "project" else shlex.quote(target.launcher)
+    command = " ".join(
+        launcher if word == target.launcher else shlex.quote(word) for word in target.argv(harness, event)
+    )
+    return command if gate else f"test -f {launcher} && exec {command}"
+
+
+def handler_argv(handler: Mapping[str, Any], shell: str = "/bin/sh") -> list[str]:
+    """How to start a handler: a program with `args`, or else a line for the shell."""
+    if isinstance(handler.get("args"), list):
+        return [str(word) for word in (handler.get("exec") or handler.get("command"), *handler["args"])]
+    return [shell, "-c", str(handler.get("bash") or handler.get("command"))]
+
+
+def canary_payload(target: Target, command: str, tool: str = "Bash") -> dict[str, Any]:
+    """A shell call, in the fields that Claude Code and its followers share."""
+    return {
+        "session_id": CANARY_SESSION,
+        "cwd": str(target.project),
+        "hook_event_name": "PreToolUse",
+        "tool_name": tool,
+        "tool_input": {"command": command},
+    }
+
+
+class Answer(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+    def json(self) -> dict[str, Any]:
+        """The object on stdout; no output is an empty one."""
+        try:
+            body = json.loads(self.stdout.strip() or "{}")
+        except ValueError:
+            body = None
+        if not isinstance(body, dict):
+            raise Refusal(f"the hook's answer is not a JSON object: {self.stdout[:200]!r}")
+        return body
+
+
+def run_hook(
+    argv: Sequence[str],
+    payload: object,
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
+) -> Answer:
+    """Refuse a hook that does not run, or that exits with none of `statuses`. `env` is added to ours."""
+    try:
+        done = subprocess.run(
+            argv,
+            input=json.dumps(payload),
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=PATIENCE,
+        )
+    except OSError as problem:
+        raise Refusal(f"the hook does not start: {problem.filename}: {problem.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"the hook gave no answer in {PATIENCE} s") from None
+    if done.returncode not in statuses or "can't open file" in done.stderr:
+        cause = done.stderr.strip().rpartition("\n")[2] or "no message"
+        raise Refusal(f"the hook fails with exit status {done.returncode}: {cause}")
+    return Answer(done.returncode, done.stdout, done.stderr)
