@@ -1,0 +1,116 @@
+"""Antigravity CLI's payloads and replies, from its documents and the schema in its engine (0.1.22).
+
+It fails closed, and on a tool call even `{}` denies: to allow, print nothing.
+"""
+
+from __future__ import annotations
+
+from failproofai import lean
+from failproofai.event import Action, Event
+from failproofai.harnesses import calls
+from failproofai.harnesses.dialect import Dialect, Reply, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.verdict import Verdict
+
+# Releases rename the path argument, so each name that a call holds is judged.
+PATH_KEYS = ("Path", "TargetFile", "AbsolutePath", "File")
+WRITE = ("Write", {"CodeContent": "content", "Content": "content"})
+EDIT = (
+    "Edit",
+    {
+        "TargetContent": "old_string",
+        "Target": "old_string",
+        "ReplacementContent": "new_string",
+        "Replacement": "new_string",
+    },
+)
+# A model call that follows a tool. It is no event of ours, but the first chance to pass on a tool call's advice.
+LATER_INVOCATION = ""
+NORMAL_ENDS = ("NO_TOOL_CALL", "model_stop", "")
+
+
+class Antigravity(Dialect):
+    name = "antigravity"
+    events = {"PreInvocation": "UserPromptSubmit", "PostInvocation": LATER_INVOCATION}
+    tools = {
+        "run_command": ("Bash", {"CommandLine": "command", "Cwd": "cwd"}),
+        "view_file": ("Read", {}),
+        "read_file": ("Read", {}),
+        "view_file_outline": ("Read", {}),
+        "view_code_item": ("Read", {}),
+        "write_to_file": WRITE,
+        "write_file": WRITE,
+        "replace_file_content": EDIT,
+        "multi_replace_file_content": EDIT,
+        "edit_file": EDIT,
+        "grep_search": ("Grep", {"Query": "pattern", "SearchPath": "path", "Includes": "glob"}),
+        "find_by_name": ("Glob", {"Pattern": "pattern", "SearchDirectory": "path"}),
+        "list_dir": ("LS", {"DirectoryPath": "path"}),
+        "read_url_content": ("WebFetch", {"Url": "url"}),
+        "search_web": ("WebSearch", {}),
+        "invoke_subagent": ("Agent", {}),
+    }
+    blocks = ("PreToolUse", "Stop")
+    asks = ("PreToolUse",)
+    guides = ("UserPromptSubmit", "SessionStart")
+    late_guidance = ("UserPromptSubmit", LATER_INVOCATION)
+
+    def read(self, word: str, payload: dict[str, Any]) -> Event:
+        event = Event(self.name, self.event_name(word), payload)
+        event.session_id = text(payload, "conversationId")
+        event.transcript_path = text(payload, "transcriptPath")
+        call = payload.get("toolCall")
+        if isinstance(call, dict) and (tool := text(call, "name")):
+            event.actions = self.actions(tool, call.get("args"))
+            event.call_id = str(payload.get("stepIdx", 0))
+        event.cwd = calls.workspace(payload.get("workspacePaths"), event.actions)
+        if event.name == "PostToolUse" and payload.get("error"):
+            event.name, event.output = "PostToolUseFailure", payload["error"]
+        elif event.name == "UserPromptSubmit" and payload.get("invocationNum"):
+            event.name = LATER_INVOCATION
+        elif event.name == "UserPromptSubmit":
+            event.prompt = text(payload, "lastUserInput") or _last_prompt(event.transcript_path)
+        return event
+
+    def actions(self, tool: str, arguments: Any) -> list[Action]:
+        fields = arguments if isinstance(arguments, dict) else {}
+        if tool in ("manage_task", "send_command_input") and text(fields, "Input"):
+            return [Action("Bash", {"command": fields["Input"]})]
+        actions = super().actions(tool, arguments)
+        action = actions[0]
+        if action.tool in ("Read", "Write", "Edit"):
+            action.input["file_path"] = [fields[key] for key in PATH_KEYS if fields.get(key)] or None
+            chunks = fields.get("ReplacementChunks")
+            for key, ours in EDIT[1].items() if isinstance(chunks, list) else ():
+                if parts := [text(chunk, key) for chunk in chunks or () if isinstance(chunk, dict) and key in chunk]:
+                    action.input[ours] = "\n".join(parts)
+        return calls.complete(tool, calls.one_each(calls.one_each(actions, "file_path"), "glob"))
+
+    def obeys_block(self, event: Event) -> bool:
+        if event.name == "Stop":  # resuming after an error or a cancel would fight the person
+            fields = event.payload
+            return text(fields, "terminationReason") in NORMAL_ENDS and fields.get("fullyIdle") is not False
+        return super().obeys_block(event)
+
+    def answer(self, event: Event, verdict: Verdict) -> Reply:
+        if verdict.decision == "ask":  # a plain "ask" is skipped for a tool that is always allowed
+            return Reply({"decision": "force_ask", "reason": verdict.reason})
+        if verdict.decision == "deny":
+            return Reply({"decision": "continue" if event.name == "Stop" else "deny", "reason": verdict.reason})
+        return Reply({"injectSteps": [{"ephemeralMessage": verdict.reason}]} if verdict.reason else None)
+
+
+def _last_prompt(transcript: str) -> str:
+    """The payload has no prompt, and the transcript that it names is a shortened copy of this one."""
+    for step in calls.recent_records(f"{lean.parent(transcript)}/transcript_full.jsonl", '"USER_INPUT"'):
+        if step.get("type") == "USER_INPUT":
+            content = text(step, "content")
+            return (content.partition("<USER_REQUEST>")[2].rpartition("</USER_REQUEST>")[0] or content).strip()
+    return ""
+
+
+DIALECT = Antigravity()

@@ -1,0 +1,100 @@
+"""What several dialects need in order to turn a native tool call into actions."""
+
+from __future__ import annotations
+
+import posix
+
+from failproofai import lean, state
+from failproofai.event import Action
+from failproofai.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+SUBJECTS = {"Bash": "command", "Read": "file_path", "Write": "file_path", "Edit": "file_path", "Delete": "file_path"}
+# The policies under which a dialect closes a route that no hook can see into.
+UNGUARDED_SUBAGENTS = "failproofai/block-unguarded-subagents"
+UNSEEN_COMMANDS = "failproofai/block-unseen-commands"
+RECENT_BYTES = 1 << 18
+
+
+def complete(tool: str, actions: list[Action]) -> list[Action]:
+    """Refuse a call that lacks its command or path: a renamed argument must not pass unexamined."""
+    for action in actions:
+        key = SUBJECTS.get(action.tool)
+        if key and not isinstance(action.input.get(key), str):
+            raise ValueError(f"no {key.replace('_', ' ')} was found among the arguments of {tool}")
+    return actions
+
+
+def one_each(actions: list[Action], key: str) -> list[Action]:
+    """Where an action holds a list under `key`, one action for each item."""
+    spread = []
+    for action in actions:
+        items = action.input.get(key)
+        if isinstance(items, list):
+            spread += [Action(action.tool, {**action.input, key: item}, action.cwd) for item in items or [""]]
+        else:
+            spread.append(action)
+    return spread
+
+
+def text_editor(arguments: dict[str, Any]) -> list[Action]:
+    """Anthropic's one tool for viewing, creating and editing, which older Copilot and Goose builds offer."""
+    path, command = arguments.get("path"), arguments.get("command")
+    if command == "view":
+        return [Action("Read", {"file_path": path})]
+    if command in ("create", "write"):
+        return [Action("Write", {"file_path": path, "content": arguments.get("file_text", "")})]
+    change = {"old_string": arguments.get("old_str", ""), "new_string": arguments.get("new_str", "")}
+    return [Action("Edit", {"file_path": path, **change})]
+
+
+def decoded(value: Any) -> Any:
+    """An object that arrived as JSON text; anything else as it is."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            return lean.loads(value)
+        except ValueError:
+            return value
+    return value
+
+
+def workspace(roots: object, actions: list[Action]) -> str:
+    """The project of a call, for a harness that lists its open folders and starts hooks somewhere else.
+
+    The folder that the model names only chooses among them: it must not lead away from a project's policies.
+    """
+    folders = [root for root in roots if root and isinstance(root, str)] if isinstance(roots, list) else []
+    for action in actions:
+        place = action.cwd or action.input.get("file_path")
+        if isinstance(place, str) and place.startswith("/"):
+            for folder in folders:
+                if lean.is_within(lean.absolute(place, "/"), folder):
+                    return folder
+    folders += [action.cwd for action in actions if action.cwd.startswith("/")]
+    return folders[0] if folders else state.home()
+
+
+def recent_records(transcript: str, marker: str) -> Iterator[dict[str, Any]]:
+    """The records near the end of a JSON-lines file that contain `marker`, newest first."""
+    try:
+        with open(posix.open(transcript, posix.O_RDONLY | posix.O_NONBLOCK), "rb", 0) as file:
+            file.seek(max(0, file.seek(0, 2) - RECENT_BYTES))
+            data = file.read(RECENT_BYTES)
+    except (OSError, ValueError):  # a session may be run without a transcript
+        return
+    end = len(data)
+    while (at := data.rfind(marker.encode("utf-8", "replace"), 0, end)) >= 0:
+        end = data.rfind(b"\n", 0, at) + 1
+        record = decoded(data[end:].partition(b"\n")[0].decode("utf-8", "replace"))
+        if isinstance(record, dict):
+            yield record
+
+
+def closed(policy: str, reason: str) -> Verdict:
+    verdict = Verdict("deny", reason)
+    verdict.policy = policy
+    return verdict

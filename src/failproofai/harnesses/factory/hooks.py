@@ -1,0 +1,60 @@
+"""Factory Droid's payloads and replies, as of 0.215.0."""
+
+from __future__ import annotations
+
+from failproofai.harnesses import calls
+from failproofai.harnesses.dialect import Dialect, Reply, hook_specific, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.event import Action, Event
+    from failproofai.verdict import Verdict
+
+
+class Factory(Dialect):
+    name = "factory"
+    tools = {
+        "Execute": ("Bash", {}),
+        "Create": ("Write", {}),
+        "Edit": ("Edit", {"old_str": "old_string", "new_str": "new_string", "change_all": "replace_all"}),
+        "MultiEdit": ("Edit", {}),
+        "Grep": ("Grep", {"glob_pattern": "glob"}),
+        "Glob": ("Glob", {"patterns": "pattern", "folder": "path"}),
+        "LS": ("LS", {"directory_path": "path"}),
+        "FetchUrl": ("WebFetch", {}),
+        "Task": ("Agent", {}),
+    }
+    blocks = ("PreToolUse", "UserPromptSubmit", "Stop", "PreCompact")
+    guides = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart")
+
+    def read(self, word: str, payload: dict[str, Any]) -> Event:
+        event = super().read(word, payload)
+        event.from_subagent = event.name == "SubagentStop"
+        if event.permission_mode == "spec":
+            event.permission_mode = "plan"
+        return event
+
+    def actions(self, tool: str, arguments: Any) -> list[Action]:
+        if tool == "ApplyPatch":
+            from failproofai.harnesses.patch import patch_actions
+
+            return patch_actions(text(arguments, "input", "patch") if isinstance(arguments, dict) else arguments)
+        return calls.complete(tool, calls.one_each(super().actions(tool, arguments), "pattern"))
+
+    def answer(self, event: Event, verdict: Verdict) -> Reply:
+        reason = verdict.reason
+        if verdict.decision == "deny":
+            if event.name == "Stop":
+                return Reply({"decision": "block", "reason": reason})
+            return Reply(stderr=reason, status=2)  # a JSON deny would lose to another hook's earlier allow
+        if reason and event.name == "PreToolUse":
+            return Reply(stderr=reason, status=1)  # the tool runs, and this is put before its result
+        body = hook_specific(event, additionalContext=reason) if reason else {}
+        if verdict.notice:
+            body["systemMessage"] = verdict.notice
+        return Reply(body or None)
+
+
+DIALECT = Factory()
