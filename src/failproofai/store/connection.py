@@ -1,0 +1,100 @@
+"""Opening one of our SQLite files: private, versioned, and with its faults put in plain words."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from contextlib import contextmanager
+
+from failproofai import lean
+from failproofai.errors import Refusal, TryLater
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+WAIT_SECONDS = 60.0
+OLDEST_SQLITE = (3, 24)  # the first with ON CONFLICT ... DO UPDATE
+
+
+def connect(path: str, migrations: Sequence[str], wait: float = WAIT_SECONDS) -> sqlite3.Connection:
+    """Create or upgrade the file as needed. The connection commits each statement unless in `transaction`."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Refusal(f"the store needs SQLite 3.24 or later; this Python has {sqlite3.sqlite_version}")
+    if path != ":memory:" and not os.path.exists(path):
+        lean.make_folders(os.path.dirname(path))
+        try:  # SQLite would make it readable by all. Its journals take this file's mode.
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        except FileExistsError:
+            pass
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+    try:
+        if _version(db, path, migrations) < len(migrations):
+            _migrate(db, path, migrations)
+        # What is committed is then acknowledged or deleted at its source, so it must survive a power cut.
+        db.executescript("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def connect_read_only(path: str, migrations: Sequence[str]) -> sqlite3.Connection:
+    """For a folder that cannot be written. With no journal beside it, nobody else is writing either."""
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    quoted = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
+    db = sqlite3.connect(f"file:{quoted}?{mode}", uri=True, isolation_level=None)
+    _version(db, path, migrations)
+    db.execute("PRAGMA temp_store = MEMORY")
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, kind: str = "IMMEDIATE") -> Iterator[None]:
+    """All or nothing. Inside another transaction it is part of that one. A DEFERRED one is a snapshot to read."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute(f"BEGIN {kind}")
+    try:
+        yield
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
+
+
+def is_damage(problem: BaseException | None) -> bool:
+    """Python gives a corrupt file, and one that is no database, the bare class; other faults have subclasses."""
+    return type(problem) is sqlite3.DatabaseError
+
+
+def explained(path: str, problem: sqlite3.Error) -> Refusal:
+    if "locked" in str(problem):
+        return TryLater(f"{path} is busy with another process's write; try again")
+    return Refusal(f"cannot use {path}: {problem}")
+
+
+def _version(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(migrations):
+        raise Refusal(f"{path} has format {version}, and this failproofai knows up to {len(migrations)}; upgrade it")
+    return version
+
+
+def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> None:
+    # Changing the journal mode does not wait for other processes that are creating the file too.
+    for attempts_left in range(200, -1, -1):
+        try:
+            db.executescript("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as problem:
+            if "locked" not in str(problem) or not attempts_left:
+                raise
+            time.sleep(0.02)
+    with transaction(db):
+        for script in migrations[_version(db, path, migrations) :]:
+            for statement in script.split(";\n"):  # executescript would commit first
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(migrations)}")

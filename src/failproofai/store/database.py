@@ -1,0 +1,295 @@
+"""The store: every event's wire bytes, how far each source was read, and how far each destination was served.
+
+    with open_store() as store:
+        drain.drain(store)                                  # the hooks' spool; see drain.py
+        store.add([rows.prepare(event)], {path: state})     # events and cursors, in one transaction
+        ids, lines = store.read_after(store.position("collector"))
+        store.advance("collector", ids[-1])
+
+Reading for people is in queries.py. Readers never wait for a writer; writers wait for each other.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+import time
+from contextlib import contextmanager
+
+from failproofai import lean, state
+from failproofai.errors import Refusal
+from failproofai.store import connection, schema
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from contextlib import AbstractContextManager
+    from typing import Any
+
+    from failproofai.store.rows import Labels, Row
+
+DAMAGED = "damaged-"
+_FIND_SERIES = f"SELECT id FROM series WHERE {' AND '.join(f'{name} = ?' for name in schema.SERIES)}"
+_ADD_SERIES = f"INSERT INTO series ({', '.join(schema.SERIES)}) VALUES ({', '.join('?' * len(schema.SERIES))})"
+
+
+class Store:
+    """Each method that writes commits before it returns, unless it is called inside `transaction()`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several writes one: all of them are stored, or none."""
+        return connection.transaction(self.db)
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.db.execute(query, parameters).fetchone()
+        return row and row[0]
+
+    # Events in
+
+    def add(self, rows: Sequence[Row], cursors: Mapping[str, str | None] | None = None) -> int:
+        """Store the rows that are new, move the cursors (None forgets one), and say how many were new.
+
+        A call costs a disk flush, so give it thousands of rows, or group calls in `transaction()`.
+        """
+        with self.transaction():
+            added = self._insert(self._unseen(rows)) if rows else 0
+            for source, cursor in (cursors or {}).items():
+                if cursor is None:
+                    self.db.execute("DELETE FROM cursors WHERE source = ?", (os.fsencode(source),))
+                else:
+                    self.db.execute("REPLACE INTO cursors VALUES (?, ?)", (os.fsencode(source), cursor))
+        return added
+
+    def cursors(self) -> dict[str, str]:
+        """Each source's cursor. Both are whatever text the reader chose."""
+        return {os.fsdecode(source): cursor for source, cursor in self.db.execute("SELECT source, state FROM cursors")}
+
+    def known(self, keys: Sequence[int]) -> set[int]:
+        """Those of `keys` that are a stored identity, or the content of a pruned event."""
+        found: set[int] = set()
+        for start in range(0, len(keys), 900):  # old SQLite takes 999 parameters
+            some = keys[start : start + 900]
+            query = f"SELECT key FROM seen WHERE key IN ({','.join('?' * len(some))})"
+            found.update(key for (key,) in self.db.execute(query, some))
+        return found
+
+    def _unseen(self, rows: Sequence[Row]) -> Sequence[Row]:
+        pruned_before = self.note("pruned_before")
+        identities = sorted(row[8] for row in rows if row[8])
+        maybe_pruned = [row[1] for row in rows if row[0] < pruned_before] if pruned_before else []
+        if not identities and not maybe_pruned:
+            return rows
+        seen = self.known(identities + maybe_pruned)
+        self.db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", zip(identities))
+        unseen = []
+        for row in rows:
+            if row[1] not in seen and row[8] not in seen:
+                unseen.append(row)
+                if row[8]:
+                    seen.add(row[8])
+        return unseen
+
+    def _insert(self, rows: Sequence[Row]) -> int:
+        if not rows:
+            return 0
+        sessions = {name: self._session(name) for name in dict.fromkeys(row[2] for row in rows)}
+        series = self._series({row[3] for row in rows}, max(row[0] for row in rows))
+        before = self.last_id()
+        added = self.db.executemany(
+            "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(row[0], row[1], sessions[row[2]], series[row[3]], row[4], row[5], row[6], row[7]) for row in rows],
+        ).rowcount
+        if added:
+            self.roll_up(before, self.last_id())
+        return added
+
+    def roll_up(self, after: int, through: int) -> None:
+        """Add a range of event ids to the totals."""
+        for statement in schema.ROLL_UP:
+            self.db.execute(statement, {"after": after, "through": through})
+
+    def _session(self, session_id: str) -> int:
+        name = session_id.encode("utf-8", "replace").decode()
+        found: int = self.value("SELECT id FROM sessions WHERE session_id = ?", name)
+        return found or self.db.execute("INSERT INTO sessions (session_id) VALUES (?)", (name,)).lastrowid or 0
+
+    def _series(self, all_labels: Iterable[Labels], newest: int) -> dict[Labels, int]:
+        ids: dict[Labels, int] = {}
+        by_labels, facets, width = {}, set(), len(schema.SERIES)
+        for labels in all_labels:
+            columns = labels[:width]
+            if columns not in ids:
+                found = self.value(_FIND_SERIES, *columns)
+                ids[columns] = found or self.db.execute(_ADD_SERIES, columns).lastrowid or 0
+            by_labels[labels] = ids[columns]
+            facets.update(zip(schema.FACETS, labels[:6] + labels[width:]))
+        self.db.executemany(
+            "INSERT INTO facets VALUES (?, ?, ?) ON CONFLICT (name, value) DO UPDATE SET last_ts = excluded.last_ts"
+            " WHERE excluded.last_ts > last_ts",
+            [(name, value, newest) for name, value in facets if value],
+        )
+        return by_labels
+
+    # Events out. Ids rise in the order of commits and are never reused, but they may have gaps.
+
+    def last_id(self) -> int:
+        return self.value("SELECT max(id) FROM events") or 0
+
+    def read_after(
+        self, position: int, size: int = 8 << 20, since_us: int | None = None
+    ) -> tuple[list[int], list[bytes]]:
+        """The ids and unchanged wire bytes of the next events, in id order. Both are empty at the end.
+
+        With a line break each they fill at most `size` bytes, except that one event may be larger by itself.
+        """
+        ids: list[int] = []
+        lines: list[bytes] = []
+        query = "SELECT id, wire FROM events NOT INDEXED WHERE id > ? AND ts >= ? ORDER BY id"
+        found = self.db.execute(query, (position, -(1 << 63) if since_us is None else since_us))
+        for event_id, line in found:
+            size -= len(line) + 1
+            if size < 0 and ids:
+                break
+            ids.append(event_id)
+            lines.append(line)
+        found.close()
+        return ids, lines
+
+    def position(self, destination: str) -> int:
+        """The id through which `destination` is served; 0 for a new one."""
+        return self.positions().get(destination, 0)
+
+    def positions(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT destination, event FROM positions"))
+
+    def advance(self, destination: str, position: int) -> None:
+        """Never moves back. From the first call, even with 0, `prune` spares what the destination still lacks."""
+        self.db.execute(
+            "INSERT INTO positions VALUES (?, ?)"
+            " ON CONFLICT (destination) DO UPDATE SET event = max(event, excluded.event)",
+            (destination, position),
+        )
+
+    def forget(self, destination: str) -> None:
+        """Drop a destination's position and rejections: `prune` stops waiting for it, and it would start again."""
+        with self.transaction():
+            self.db.execute("DELETE FROM positions WHERE destination = ?", (destination,))
+            self.db.execute("DELETE FROM rejections WHERE destination = ?", (destination,))
+
+    def backlog(self, position: int) -> tuple[int, int | None]:
+        """How many events lie after `position`, and the time of the oldest, in microseconds."""
+        # The index is a fiftieth of the table's size, so it is the quicker way through a long queue.
+        way = "INDEXED BY events_by_time" if (self.last_id() - position) * 50 > self.last_id() else "NOT INDEXED"
+        count, oldest = self.db.execute(
+            f"SELECT count(*), min(ts) FROM events {way} WHERE id > ?", (position,)
+        ).fetchone()
+        return count, oldest
+
+    def reject(self, destination: str, event_id: int, reason: str) -> None:
+        """Mark an event that `destination` will never take. `prune` spares it; the position may pass it."""
+        self.db.execute("REPLACE INTO rejections VALUES (?, ?, ?)", (destination, event_id, reason))
+
+    def unreject(self, destination: str, event_id: int) -> None:
+        """The destination took the event after all."""
+        self.db.execute("DELETE FROM rejections WHERE destination = ? AND event = ?", (destination, event_id))
+
+    def rejections(self, destination: str) -> list[tuple[int, str]]:
+        """Event ids with reasons, oldest first. `read_after(id - 1, 0)` gives one's bytes."""
+        query = "SELECT event, reason FROM rejections WHERE destination = ? ORDER BY event"
+        return self.db.execute(query, (destination,)).fetchall()
+
+    # Small facts that belong with the data, such as a destination's last error.
+
+    def note(self, name: str) -> Any:
+        """A JSON value, or None."""
+        text = self.value("SELECT value FROM notes WHERE name = ?", name)
+        return text and lean.loads(text)
+
+    def set_note(self, name: str, value: object) -> None:
+        self.db.execute("REPLACE INTO notes VALUES (?, ?)", (name, lean.dumps(value)))
+
+
+def path() -> str:
+    return f"{state.folder()}/store/events.db"
+
+
+def exists() -> bool:
+    return os.path.exists(path())
+
+
+def damaged_files() -> list[str]:
+    """The stores that were set aside. `doctor` reports them until a person removes them."""
+    folder = os.path.dirname(path())
+    return [
+        f"{folder}/{name}" for name in lean.list_folder(folder) if name.startswith(DAMAGED) and name.endswith(".db")
+    ]
+
+
+def in_memory() -> Store:
+    """An empty store that keeps nothing, for dry runs."""
+    return Store(connection.connect(":memory:", schema.MIGRATIONS))
+
+
+@contextmanager
+def open_store(wait: float = connection.WAIT_SECONDS) -> Iterator[Store]:
+    """This user's store, created if missing. `wait` is how long a write waits for another process's.
+
+    SQLite's faults leave the block as Refusal, or as TryLater if the store stayed busy. A damaged file is
+    set aside: if that shows on opening, work goes on with a new store after a warning on stderr.
+    Do not fork while it is open: a child must not inherit the connection.
+    """
+    file = path()
+    if not exists():
+        state.create()
+    inode = _inode(file)
+    try:
+        try:
+            db = connection.connect(file, schema.MIGRATIONS, wait)
+        except sqlite3.DatabaseError as problem:
+            if not connection.is_damage(problem):
+                raise
+            print(f"Warning: {_set_aside(file, inode, problem)}", file=sys.stderr)
+            db = connection.connect(file, schema.MIGRATIONS, wait)
+        inode = _inode(file)
+        try:
+            yield Store(db)
+        except sqlite3.DatabaseError as problem:
+            if connection.is_damage(problem):  # before closing, which would write the journal into the damaged file
+                raise Refusal(f"{_set_aside(file, inode, problem)} Run this command again.") from None
+            raise
+        finally:
+            db.close()
+    except sqlite3.Error as problem:
+        raise connection.explained(file, problem) from None
+
+
+def _inode(file: str) -> int | None:
+    try:
+        return os.stat(file).st_ino
+    except FileNotFoundError:
+        return None
+
+
+def _set_aside(file: str, inode: int | None, problem: sqlite3.Error) -> str:
+    import fcntl
+
+    folder = os.path.dirname(file)
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if _inode(file) == inode:  # otherwise another process has just done it
+            aside = f"{folder}/{DAMAGED}{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{inode}.db"
+            for suffix in ("-wal", "-shm", ""):
+                if os.path.exists(file + suffix):
+                    os.rename(file + suffix, aside + suffix)
+    finally:
+        os.close(lock)
+    return (
+        f"the store was damaged ({problem}) and is kept in {folder} as {DAMAGED}*.db. A new one takes its place;"
+        " `failproofai backfill` reads the transcripts into it again."
+    )

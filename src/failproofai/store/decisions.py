@@ -1,0 +1,78 @@
+"""A hook's record from the spool, as the pair of events that a collector expects."""
+
+from __future__ import annotations
+
+from failproofai.errors import Refusal
+from failproofai.store import rows, spool, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.machine import Identity
+
+# The record's optional fields that `hook_completed` carries, and their names there.
+CARRIED = {
+    "tool": "tool_name",
+    "call_id": "tool_call_id",
+    "effect": "failproofai_effect",
+    "policy": "failproofai_policy",
+    "scope": "failproofai_scope",
+    "matched": "failproofai_matched",
+    "observed": "failproofai_observed",
+    "source": "policy_source",
+    **{
+        name: name for name in ("paused_by", "pause_expires_at", "cloud_policy_id", "cloud_version", "cloud_deployment")
+    },
+}
+
+
+def prepare(line: bytes, machine: Identity) -> list[rows.Row]:
+    """No rows for a line that is torn, or otherwise not a record."""
+    try:
+        record = wire.decode(line)
+        if record["v"] > spool.VERSION:
+            raise Refusal(
+                f"{spool.folder()} holds records of format {record['v']}, and this failproofai knows up to"
+                f" {spool.VERSION}. They are kept; upgrade it to read them"
+            )
+        # By identity too: a line that is read again after a crash may by then be stamped with another machine id.
+        text = line.decode().strip()
+        return [rows.prepare(event, event["type"] + text) for event in pair(record, machine)]
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        return []
+
+
+def pair(record: dict[str, Any], machine: Identity) -> list[wire.Event]:
+    """`outcome` is the verdict, and `failproofai_effect` is what the harness did about it.
+
+    Both events hold the command, so that the second alone says what was stopped and why.
+    """
+    get = record.get
+    time_us, session_id, name, decision = record["time_us"], get("session_id", ""), record["event"], record["decision"]
+    origin = wire.origin(record["harness"], machine.machine_id, machine.environment, machine.user)
+    envelope = session_id, wire.agent_id(record["harness"], get("cwd", "")), origin
+    shared = {
+        "hook_name": name,
+        "hook_id": f"{session_id}:{time_us // 1000}:{get('pid', 0)}{time_us % 1000:03}",
+        "duration_ms": round(get("duration_us", 0) / 1000),
+    }
+    context = {"tool_name": get("tool"), "cwd": get("cwd"), "permission_mode": get("permission_mode")}
+    call = {**{key: value for key, value in context.items() if value}, **get("input", {})}
+    objects = decision != "allow"
+    return [
+        wire.event("hook_triggered", time_us, *envelope, **shared, trigger_event=name, input=call),
+        wire.event(
+            "hook_completed",
+            time_us + 1,
+            *envelope,
+            **shared,
+            outcome=decision,
+            **{field: get(key) for key, field in CARRIED.items()},
+            paused=bool(get("paused_by") or get("pause_expires_at")),
+            input=get("input"),
+            output=None if objects else get("reason"),
+            error=get("reason", decision) if objects else None,
+            error_type=f"failproofai_{decision}" if objects else None,
+        ),
+    ]

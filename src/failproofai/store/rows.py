@@ -1,0 +1,120 @@
+"""Events made ready for `Store.add`. This is the costly half of storing, and any process may do it.
+
+    rows.prepare(event)                     an event of ours; equal content is stored once
+    rows.prepare(event, identity="uuid:0")  also stored once per identity, whatever its content
+    rows.parse(line)                        someone else's wire bytes, checked and kept unchanged
+
+A row is a plain tuple, so that it is cheap to pickle.
+"""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from hashlib import sha256
+from struct import Struct
+
+from failproofai import harnesses
+from failproofai.store import wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    # The values of schema.SERIES, then those of schema.EXTRA_FACETS.
+    Labels = tuple[Any, ...]
+    # time, content key, session id, labels, input tokens, output tokens, weight, wire bytes, identity key or 0
+    Row = tuple[int, int, str, Labels, int, int, int, bytes, int]
+
+FAILURES = ("failed", "error", "timeout", "rejected")
+LABEL_LIMIT = 256
+# Upstream's clients report only the verdict, so their effect is taken from it.
+USUAL_EFFECTS = {"allow": "allowed", "instruct": "guided", "ask": "asked", "deny": "blocked"}
+
+_first_integer = Struct(">q").unpack_from
+
+
+def prepare(event: wire.Event, identity: str | None = None) -> Row:
+    """Raises ValueError, naming the cause, for an event that a collector would skip.
+
+    `identity` is unique in the whole store, so it includes whatever scopes it, such as the harness.
+    """
+    identity_key = _first_integer(sha256(identity.encode("utf-8", "replace")).digest())[0] if identity else 0
+    return _row(event, wire.encode(event), identity_key)
+
+
+def parse(line: bytes) -> Row:
+    """Raises ValueError, naming the cause, unless `line` is one valid event."""
+    line = line.strip()
+    try:
+        text = line.decode()
+        event, end = _scan(text)
+    except RecursionError:
+        raise ValueError("the event is nested too deeply") from None
+    if end < len(text) or not isinstance(event, dict):
+        raise ValueError("the line is not one JSON object")
+    return _row(event, line, 0)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+_scan = json.JSONDecoder(parse_constant=_refuse_constant).raw_decode
+
+
+def _row(event: wire.Event, line: bytes, identity_key: int) -> Row:
+    get = event.get
+    session_id, stamp, kind = get("session_id"), get("timestamp"), get("type")
+    if not (isinstance(session_id, str) and isinstance(stamp, str)):
+        raise ValueError("session_id and timestamp must be strings")
+    failed = bool(get("error")) or kind == "error" or get("outcome") in FAILURES
+    raw = (
+        kind, get("agent_id"), get("environment"), get("machine_id"), get("harness"), get("error_type"),
+        get("tool_name"), get("model"), get("hook_name"), get("trigger_event"),
+    )  # fmt: skip
+    ruling, weight, input_tokens, output_tokens = ("", "", "", ""), 1, 0, 0
+    if kind == "hook_completed":
+        ruling, weight = _ruling(event), _count(get("failproofai_allow_count")) or 1
+    if "input_tokens" in event or "output_tokens" in event:
+        input_tokens, output_tokens = _count(get("input_tokens")), _count(get("output_tokens"))
+    try:
+        labels = _labels(raw, ruling, failed)
+    except TypeError:  # a list or an object where a name belongs cannot be looked up in the cache
+        labels = _labels.__wrapped__(raw, ruling, failed)
+    key = _first_integer(sha256(line).digest())[0]
+    return wire.microseconds(stamp), key, session_id, labels, input_tokens, output_tokens, weight, line, identity_key
+
+
+@lru_cache(maxsize=8192)
+def _labels(raw: tuple[Any, ...], ruling: tuple[str, ...], failed: bool) -> Labels:
+    if not (isinstance(raw[0], str) and isinstance(raw[1], str)):
+        raise ValueError("type and agent_id must be strings")
+    kind, agent, environment, machine, harness, error_type, *extra_facets = map(_label, raw)
+    if "," in environment:
+        raise ValueError("environment may not contain a comma")
+    harness = harness or next((part for part in agent.split("-") if part in harnesses.NAMES), "")
+    return kind, agent, environment, machine, harness, error_type, *ruling, failed, *extra_facets
+
+
+def _ruling(event: wire.Event) -> tuple[str, str, str, str]:
+    """A hook's decision, its effect, the policy behind it, and the policies that only watched and would object."""
+    outcome = event.get("outcome")
+    if not isinstance(outcome, str) or outcome not in USUAL_EFFECTS:
+        return "", "", "", ""
+    effect = _label(event.get("failproofai_effect")) or USUAL_EFFECTS[outcome]
+    watchers = ""
+    if isinstance(observed := event.get("failproofai_observed"), list):
+        objections = [item for item in observed if isinstance(item, dict) and item.get("decision") != "allow"]
+        watchers = "\n".join(sorted({_label(item.get("policyId")) for item in objections} - {""}))
+        if watchers and effect == "allowed":
+            effect = "observed"
+    return outcome, effect, _label(event.get("failproofai_policy")), watchers
+
+
+def _label(value: object) -> str:
+    return value[:LABEL_LIMIT].encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
+def _count(value: object) -> int:
+    return value if type(value) is int and 0 < value < 1 << 32 else 0

@@ -1,0 +1,99 @@
+"""The store's tables. A change is a new entry in MIGRATIONS; the format's version is their number."""
+
+from __future__ import annotations
+
+# Events that agree on all of these are one series. Series are few, so one index on (series, ts)
+# answers every combination of filters without reading the events that do not match.
+SERIES = (
+    "type", "agent_id", "environment", "machine_id", "harness", "error_type",
+    "decision", "effect", "policy", "watchers", "is_error",
+)  # fmt: skip
+# Fields whose values can be listed, but not filtered by.
+EXTRA_FACETS = ("tool_name", "model", "hook_name", "trigger_event")
+FACETS = (*SERIES[:6], *EXTRA_FACETS)
+
+HOUR = 3600 * 1_000_000  # every time in the store is in epoch microseconds
+
+MIGRATIONS = (
+    """
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the order of arrival; never reused
+        ts INTEGER NOT NULL,
+        key INTEGER NOT NULL,                  -- a hash of wire
+        session INTEGER NOT NULL,
+        series INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        weight INTEGER NOT NULL,               -- the decisions that it stands for: upstream rolls allows up
+        wire BLOB NOT NULL
+    );
+    -- Equal content has an equal time, so the index that orders events also finds repeats, with no scattered writes.
+    CREATE UNIQUE INDEX events_by_time ON events (ts, key);
+    CREATE INDEX events_by_series ON events (series, ts);
+    CREATE INDEX events_by_session ON events (session, ts);
+
+    -- What must not be stored again: the identities that readers gave, and the content of pruned events.
+    CREATE TABLE seen (key INTEGER PRIMARY KEY);
+
+    CREATE TABLE series (
+        id INTEGER PRIMARY KEY,
+        type TEXT, agent_id TEXT, environment TEXT, machine_id TEXT, harness TEXT, error_type TEXT,
+        decision TEXT, effect TEXT, policy TEXT, watchers TEXT, is_error INTEGER,
+        events INTEGER NOT NULL DEFAULT 0,
+        last_ts INTEGER,
+        UNIQUE (type, agent_id, environment, machine_id, harness, error_type,
+                decision, effect, policy, watchers, is_error)
+    );
+    CREATE TABLE sessions (id INTEGER PRIMARY KEY, session_id TEXT NOT NULL UNIQUE, last_ts INTEGER);
+    CREATE INDEX sessions_by_time ON sessions (last_ts);
+
+    -- The totals of one series within one session.
+    CREATE TABLE parts (
+        session INTEGER, series INTEGER, events INTEGER, input_tokens INTEGER, output_tokens INTEGER,
+        first_ts INTEGER, last_ts INTEGER, first_id INTEGER, last_id INTEGER,
+        PRIMARY KEY (session, series)
+    ) WITHOUT ROWID;
+    CREATE INDEX parts_by_series ON parts (series);
+    CREATE TABLE hours (hour INTEGER, effect TEXT, decisions INTEGER, PRIMARY KEY (hour, effect)) WITHOUT ROWID;
+    CREATE TABLE facets (name TEXT, value TEXT, last_ts INTEGER, PRIMARY KEY (name, value)) WITHOUT ROWID;
+
+    CREATE TABLE cursors (source BLOB PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE positions (destination TEXT PRIMARY KEY, event INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE rejections (
+        destination TEXT, event INTEGER, reason TEXT NOT NULL, PRIMARY KEY (destination, event)
+    ) WITHOUT ROWID;
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    """,
+)
+
+# Adds the events above an id to the totals.
+_FRESH = """
+    CREATE TEMP TABLE IF NOT EXISTS fresh (
+        session, series, hour, events, weight, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
+    )"""
+ROLL_UP = (
+    _FRESH,
+    f"""INSERT INTO fresh
+        SELECT session, series, ts / {HOUR}, count(*), sum(weight), sum(input_tokens), sum(output_tokens),
+               min(ts), max(ts), min(id), max(id)
+        FROM events NOT INDEXED WHERE id > :after AND id <= :through GROUP BY 1, 2, 3""",
+    """INSERT INTO parts
+       SELECT session, series, events, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
+       FROM fresh WHERE true
+       ON CONFLICT (session, series) DO UPDATE SET
+           events = events + excluded.events,
+           input_tokens = input_tokens + excluded.input_tokens,
+           output_tokens = output_tokens + excluded.output_tokens,
+           first_ts = min(first_ts, excluded.first_ts), last_ts = max(last_ts, excluded.last_ts),
+           first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id)""",
+    """INSERT INTO series (id, events, last_ts) SELECT series, sum(events), max(last_ts) FROM fresh GROUP BY 1
+       ON CONFLICT (id) DO UPDATE SET
+           events = events + excluded.events, last_ts = coalesce(max(last_ts, excluded.last_ts), excluded.last_ts)""",
+    """UPDATE sessions SET last_ts = (SELECT max(last_ts) FROM parts WHERE session = sessions.id)
+       WHERE id IN (SELECT session FROM fresh)""",
+    """INSERT INTO hours
+       SELECT hour, effect, sum(weight) FROM fresh CROSS JOIN series ON series.id = series WHERE effect != ''
+       GROUP BY 1, 2
+       ON CONFLICT (hour, effect) DO UPDATE SET decisions = decisions + excluded.decisions""",
+    "DELETE FROM fresh",
+)

@@ -1,0 +1,108 @@
+"""Events as they are stored and sent: flat JSON objects, one a line, the same bytes every time.
+
+    event = wire.event("tool_use", time_us, session_id, wire.agent_id("claude", cwd), origin, tool_name="Bash", ...)
+    line = wire.encode(event)
+
+Receivers de-duplicate by content, so nothing here uses a clock, a counter or randomness.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from datetime import datetime, timedelta
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    Event = dict[str, Any]
+
+BODY_LIMIT = 8 << 20  # of one request, and so of one event with its line break
+STRING_LIMIT = 1 << 20  # of each string in an event that is over BODY_LIMIT
+TYPES = (
+    "agent_start", "agent_end", "agent_pause", "agent_resume", "model_request", "model_response", "tool_use",
+    "tool_result", "hook_triggered", "hook_completed", "human_wait", "human_input", "human_pause", "human_interrupt",
+    "error",
+)  # fmt: skip
+
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
+_RFC_3339 = r"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):?(\d\d))?"
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def timestamp(time_us: int) -> str:
+    """Epoch microseconds as `2027-01-02T10:57:31.349496Z`. Raises OverflowError outside the years 1 to 9999."""
+    return (_EPOCH + _MICROSECOND * time_us).isoformat("T", "microseconds") + "Z"
+
+
+def microseconds(text: str) -> int:
+    """Epoch microseconds of an RFC 3339 time, taken as UTC if it has no zone. Raises ValueError."""
+    if len(text) in (24, 27) and text[-1] == "Z" and text[19] == "." and text[20:-1].isdigit():
+        return (datetime.fromisoformat(text[:-1]) - _EPOCH) // _MICROSECOND
+    match = re.fullmatch(_RFC_3339, text, re.ASCII)
+    if not match:
+        raise ValueError(f"{text[:40]!r} is not a time like 2027-01-31T09:00:00Z")
+    day, clock, fraction, sign, hours, minutes = match.groups("0")
+    offset = timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
+    try:
+        moment = datetime.fromisoformat(f"{day}T{clock}.{fraction[:6]:0<6}") - offset
+    except OverflowError:
+        raise ValueError(f"{text[:40]!r} is outside the years 1 to 9999") from None
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def id_part(text: str) -> str:
+    """One part of an agent id: ASCII letters, digits, `.`, `_` and single dashes, 48 at most."""
+    return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-")[:48].rstrip("-")
+
+
+def agent_id(harness: str, cwd: str = "", label: str = "") -> str:
+    """`[<label>-]<harness>[-<last part of cwd>]`. A profile or an agent type may stand in for `cwd`."""
+    parts = (label, harness, cwd.rstrip("/").rpartition("/")[2])
+    return "-".join(filter(None, map(id_part, parts)))
+
+
+def origin(harness: str, machine_id: str, environment: str, user: str) -> dict[str, str]:
+    """The fields that all events of one source share. `harness` is our addition: filters go by it."""
+    fields = {"environment": environment, "machine_id": machine_id, "user": user, "harness": harness}
+    return {name: value for name, value in fields.items() if value}
+
+
+def event(kind: str, time_us: int, session_id: str, agent: str, origin: Mapping[str, str], /, **fields: Any) -> Event:
+    """The envelope, then `fields` in the order given. A field that is None is left out."""
+    whole = {"timestamp": timestamp(time_us), "type": kind, "session_id": session_id, "agent_id": agent, **origin}
+    for name, value in fields.items():
+        if value is not None:
+            whole[name] = value
+    return whole
+
+
+def encode(event: Event) -> bytes:
+    """Compact UTF-8 JSON with no line break, keys in their given order.
+
+    What strict receivers refuse is replaced: NaN and infinities by null, a lone surrogate by `?`.
+    In an event too large to send, each long string is cut, and says so.
+    """
+    try:
+        line = _to_json(event).encode("utf-8", "replace")
+    except ValueError:
+        return encode(json.loads(json.dumps(event), parse_constant=lambda _: None))
+    return line if len(line) < BODY_LIMIT else _to_json(_cut(event)).encode("utf-8", "replace")
+
+
+def decode(line: bytes) -> Event:
+    """A stored event, parsed."""
+    parsed: Event = json.loads(line.decode())
+    return parsed
+
+
+def _cut(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cut(item) for item in value]
+    if isinstance(value, str) and len(data := value.encode("utf-8", "replace")) > STRING_LIMIT:
+        return f"{data[:STRING_LIMIT].decode('utf-8', 'ignore')}…[truncated {len(data)} bytes]"
+    return value
