@@ -1,0 +1,152 @@
+"""Claude Code's settings files, as of 2.1.358."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
+from failproofai.harnesses.hook_files import HookFileWiring, Json
+from failproofai.harnesses.wiring import Finding, Target
+
+MANAGED = Path("/etc/claude-code")
+TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure")
+# Not WorktreeCreate: a hook there replaces the making of the worktree.
+OTHER_EVENTS = """
+    SessionStart SessionEnd Setup UserPromptSubmit UserPromptExpansion PermissionDenied PostToolBatch Notification
+    SubagentStart SubagentStop TaskCreated TaskCompleted Stop StopFailure TeammateIdle InstructionsLoaded ConfigChange
+    CwdChanged FileChanged WorktreeRemove PreCompact PostCompact Elicitation ElicitationResult
+"""
+SKIPS_UNKNOWN_EVENTS = (2, 1, 101)  # before this, one voided the whole file
+READS_ARGS = (2, 1, 139)
+# Exits 1 if the launcher is gone. Given the script directly, Python would exit 2, which blocks prompts and Stop.
+RUN_LAUNCHER = "import sys; __file__ = sys.argv.pop(1); exec(open(__file__).read())"
+OFF_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+# A value of the wrong type voids the whole file. These are the keys that people most often write by hand.
+TYPES = {"model": str, "env": dict, "permissions": dict, "sandbox": dict, "statusLine": dict, "disableAllHooks": bool}
+PERMISSION_TYPES = {"allow": list, "ask": list, "deny": list, "additionalDirectories": list, "defaultMode": str}
+
+
+class ClaudeWiring(HookFileWiring):
+    name = "claude"
+    scopes = ("system", "user", "project", "local")
+    programs = ("claude",)
+    verified_on = "2.1.358"
+    gaps = (
+        "Output of a failed command, and a file named with `@` in a prompt, cannot be redacted.",
+        "`--bare` and `--safe-mode` skip every hook outside system scope.",
+        "Project scope is not loaded when `claude` starts in a subfolder.",
+        "A settings file that holds one invalid value is ignored whole, hooks included; `claude doctor` names it.",
+    )
+    events = (*TOOL_EVENTS, *OTHER_EVENTS.split())
+    # Devin runs these entries too, and may set only its own variable.
+    project_root = "${CLAUDE_PROJECT_DIR:-${DEVIN_PROJECT_DIR:-.}}"
+
+    def is_present(self, home: Path) -> bool:
+        """The editor extensions read the same settings, and put nothing on PATH."""
+        return super().is_present(home) or (_user_folder(home) / "projects").is_dir()
+
+    def file(self, target: Target) -> Path:
+        return {
+            "system": MANAGED / "managed-settings.d/failproofai.json",
+            "user": _user_folder(target.home) / "settings.json",
+            "project": target.project / ".claude/settings.json",
+            "local": target.project / ".claude/settings.local.json",
+        }[target.scope]
+
+    def handler(self, target: Target, event: str) -> Json:
+        handler = super().handler(target, event)
+        # `args` saves a shell and escapes CLAUDE_CODE_SHELL_PREFIX. Copilot, which loads a project's files, drops it.
+        if target.scope == "system" or (target.scope == "user" and not _older_than(READS_ARGS)):
+            python, *args = target.argv(self.name, event)
+            if event not in TOOL_EVENTS:
+                args[2:2] = ["-c", RUN_LAUNCHER]
+            handler.update(command=python, args=args)
+        if event == self.gate:
+            handler["onFailure"] = "block"
+        return handler
+
+    def install(self, plan: Plan, target: Target) -> None:
+        path = self.file(target)
+        if flaw := _flaw(plan, path):
+            raise Refusal(f"Claude Code ignores all of {path}, so hooks there would not run: {flaw}")
+        super().install(plan, target)
+
+    def inspect(self, target: Target) -> Iterator[Finding]:
+        needed = READS_ARGS if target.scope == "system" else SKIPS_UNKNOWN_EVENTS
+        if _older_than(needed):
+            version = ".".join(map(str, needed))
+            yield Finding(f"this Claude Code is older than {version}, and cannot load the hooks", "upgrade Claude Code")
+        plan = Plan()
+        managed = [MANAGED / "managed-settings.json", *sorted(MANAGED.glob("managed-settings.d/*.json"))]
+        personal = [self.file(target._replace(scope=scope)) for scope in ("user", "project", "local")]
+        for path in managed if target.scope == "system" else [*managed, *personal]:
+            settings = {} if _flaw(plan, path) else plan.read_json(path)
+            switches = ["disableAllHooks"] if settings.get("disableAllHooks") else []
+            if target.scope != "system":
+                switches += _off_variables(settings.get("env", {}))
+                if path in managed and settings.get("allowManagedHooksOnly"):
+                    yield Finding(f"{path} sets allowManagedHooksOnly", "as root, install with `--scope system`")
+            for switch in switches:
+                yield Finding(f"{path} sets {switch}, which switches hooks off", f"remove {switch} from that file")
+        for name in [] if target.scope == "system" else _off_variables(dict(os.environ)):
+            yield Finding(f"the environment sets {name}, which switches hooks off", f"unset {name}")
+
+    def start(self, target: Target, handler: Json, command: str) -> Answer:
+        payload = {**canary_payload(target, command), "transcript_path": os.devnull, "tool_use_id": "canary"}
+        return run_hook(handler_argv(handler), payload, target.project, {"CLAUDE_PROJECT_DIR": str(target.project)})
+
+    def is_denial(self, answer: Answer) -> bool:
+        output = answer.json().get("hookSpecificOutput", {})
+        return bool(output.get("hookEventName") == self.gate and output.get("permissionDecision") == "deny")
+
+
+def _user_folder(home: Path) -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude").absolute()
+
+
+def _off_variables(environment: dict[str, Any]) -> list[str]:
+    return [name for name in OFF_VARIABLES if str(environment.get(name)).lower() in ("1", "true", "yes", "on")]
+
+
+def _flaw(plan: Plan, path: Path) -> str:
+    """Why Claude Code would ignore this file, if it would."""
+    try:
+        settings = json.loads((plan.read(path) or "").lstrip("\ufeff").rstrip() or "{}")
+    except (ValueError, RecursionError) as problem:
+        line = getattr(problem, "lineno", 1)
+        return f"line {line} is not valid JSON (it allows no comments and no trailing commas)"
+    if not isinstance(settings, dict):
+        return "it is not a JSON object"
+    return _mistyped(settings, TYPES) or _mistyped(settings.get("permissions", {}), PERMISSION_TYPES)
+
+
+def _mistyped(values: Json, types: dict[str, type]) -> str:
+    wrong = [key for key, kind in types.items() if key in values and not isinstance(values[key], kind)]
+    return f'"{wrong[0]}" has a value of the wrong type' if wrong else ""
+
+
+def _older_than(version: tuple[int, ...]) -> bool:
+    return (_version() or version) < version
+
+
+@functools.cache
+def _version() -> tuple[int, ...]:
+    """That of the `claude` on PATH; empty if there is none, or it does not say."""
+    try:
+        done = subprocess.run(["claude", "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return ()
+    match = re.match(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
+    return tuple(map(int, match.groups())) if match else ()
+
+
+WIRING = ClaudeWiring()
