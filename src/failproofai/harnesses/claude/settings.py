@@ -7,7 +7,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +129,7 @@ def _flaw(plan: Plan, path: Path) -> str:
     return _mistyped(settings, TYPES) or _mistyped(settings.get("permissions", {}), PERMISSION_TYPES)
 
 
-def _mistyped(values: Json, types: dict[str, type]) -> str:
+def _mistyped(values: Json, types: Mapping[str, type]) -> str:
     wrong = [key for key, kind in types.items() if key in values and not isinstance(values[key], kind)]
     return f'"{wrong[0]}" has a value of the wrong type' if wrong else ""
 
