@@ -1,0 +1,76 @@
+"""Pi's extension events, as of 0.73.1 and 1.11.0. The shim adds `ctx`, since events carry no session data."""
+
+from __future__ import annotations
+
+from failproofai.harnesses.dialect import text
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, edit_actions, part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.event import Action, Event
+
+RESULT_KEYS = ("content", "details", "structuredContent")
+
+
+class Pi(PluginDialect):
+    name = "pi"
+    events = {
+        "session_start": "SessionStart",
+        "input": "UserPromptSubmit",
+        "tool_call": "PreToolUse",
+        "user_bash": "PreToolUse",
+        "tool_result": "PostToolUse",
+        "turn_end": "Stop",
+        "agent_before_settle": "Stop",
+        "agent_end": "Stop",
+        "session_shutdown": "SessionEnd",
+    }
+    observers = ("agent_end",)
+    tools = {
+        "bash": ("Bash", {}),
+        "powershell": ("Bash", {}),  # another syntax, but it starts the same programs
+        "read": ("Read", {"path": "file_path"}),
+        "write": ("Write", {"path": "file_path"}),
+        "edit": ("Edit", {}),
+        "grep": ("Grep", {}),
+        "find": ("Glob", {}),
+        "ls": ("LS", {}),
+    }
+    drops_at_sign = True
+    blocks = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop")
+    asks = ("PreToolUse",)
+    guides = ("PostToolUse", "UserPromptSubmit", "SessionStart")
+
+    def fields(self, word: str, payload: dict[str, Any]) -> dict[str, Any]:
+        context = part(payload, "ctx")
+        fields = {
+            "session_id": context.get("sessionId"),
+            "transcript_path": context.get("sessionFile"),
+            "cwd": text(payload, "cwd") or context.get("cwd"),
+            "prompt": payload.get("text"),
+            "tool_name": payload.get("toolName"),
+            "tool_input": payload.get("input"),
+            "tool_use_id": payload.get("toolCallId"),
+            "tool_response": {key: payload[key] for key in RESULT_KEYS if key in payload},
+        }
+        if word == "user_bash" and "command" in payload:
+            fields.update(tool_name="bash", tool_input={"command": payload["command"]})
+        return fields
+
+    def read(self, word: str, payload: dict[str, Any]) -> Event:
+        event = super().read(word, payload)
+        if word == "turn_end" and part(payload, "message").get("stopReason") != "stop":
+            event.name = ""  # it fires after every model call
+        return event
+
+    def native_actions(self, tool: str, arguments: dict[str, Any]) -> list[Action]:
+        if tool == "edit":
+            return edit_actions(arguments)
+        if tool == "codemode":
+            return code_action("javascript", arguments)
+        return super().native_actions(tool, arguments)
+
+
+DIALECT = Pi()
