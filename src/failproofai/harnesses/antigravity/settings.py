@@ -1,0 +1,92 @@
+"""Antigravity's hook files, from its documents. Each top-level key names a set of hooks, and one set is ours."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from failproofai.edits.plan import Plan
+from failproofai.event import CANARY_SESSION
+from failproofai.harnesses import strict_files
+from failproofai.harnesses.hook_commands import Answer, handler_argv, run_hook
+from failproofai.harnesses.hook_files import Json, handlers, is_replaceable
+from failproofai.harnesses.wiring import Finding, Target
+
+TOOL_EVENTS = ("PreToolUse", "PostToolUse")  # these take groups; the others take bare handlers
+FLAT_EVENTS = ("PreInvocation", "PostInvocation", "Stop")
+SIGNS = (".local/bin/agy", ".gemini/bin/agy", ".gemini/antigravity-cli")
+
+
+class AntigravityWiring(strict_files.StrictFileWiring):
+    name = "antigravity"
+    scopes = ("user", "project")
+    programs = ("agy",)
+    gaps = (
+        "Prompts cannot be blocked, and hooks see no tool output, so none can be redacted.",
+        "Advice on a tool call arrives at the next model call.",
+        "Some builds are reported to ignore project scope; prefer user scope.",
+        "There is no event for the end of a session, a permission request or a subagent.",
+    )
+    # Not SessionStart, which older builds do not know.
+    events = ("PreInvocation", *TOOL_EVENTS, "Stop")
+    section = "failproofai"
+    project_root = ".."  # hooks start in the folder of hooks.json
+
+    def is_present(self, home: Path) -> bool:
+        """`~/.gemini` alone may be Gemini CLI's."""
+        return super().is_present(home) or any(os.path.exists(home / sign) for sign in SIGNS)
+
+    def file(self, target: Target) -> Path:
+        folder = target.project / ".agents" if target.scope == "project" else target.home / ".gemini/config"
+        return folder / "hooks.json"
+
+    def entry(self, target: Target, event: str) -> Json:
+        handler = self.handler(target, event)
+        return {"matcher": "*", "hooks": [handler]} if event in TOOL_EVENTS else handler
+
+    def entry_flaw(self, document: Json) -> str:
+        for name, events in document.items():
+            for event in (*TOOL_EVENTS, *FLAT_EVENTS) if isinstance(events, dict) else ():
+                entries, is_grouped = events.get(event) or [], event in TOOL_EVENTS
+                if not isinstance(entries, list) or any(
+                    not isinstance(entry, dict) or ("hooks" in entry) != is_grouped for entry in entries
+                ):
+                    return f'{event} in "{name}" must list {"groups with a matcher" if is_grouped else "bare handlers"}'
+        return ""
+
+    def install(self, plan: Plan, target: Target) -> None:
+        super().install(plan, target)
+        self._drop_switch(plan, target)
+
+    def uninstall(self, plan: Plan, target: Target) -> None:
+        self._drop_switch(plan, target)
+        super().uninstall(plan, target)
+
+    def _drop_switch(self, plan: Plan, target: Target) -> None:
+        """Unless that would also switch on a hook that someone else put under our name."""
+        ours = self._our_set(plan, target)
+        if "enabled" in ours and all(map(is_replaceable, handlers(ours))):
+            with plan.json(self.file(target)) as document:
+                del document[self.section]["enabled"]
+
+    def off_switches(self, plan: Plan, target: Target) -> Iterator[Finding]:
+        ours = self._our_set(plan, target)
+        if ours.get("enabled") is False:
+            finding = strict_files.switched_off(self.file(target), '"enabled": false')
+            yield finding._replace(repairable=all(map(is_replaceable, handlers(ours))))
+
+    def _our_set(self, plan: Plan, target: Target) -> Json:
+        return strict_files.table(strict_files.settings_in(plan, self.file(target)), self.section)
+
+    def start(self, target: Target, handler: Json, command: str) -> Answer:
+        call = {"name": "run_command", "args": {"CommandLine": command, "Cwd": str(target.project)}}
+        payload = {"conversationId": CANARY_SESSION, "workspacePaths": [str(target.project)], "toolCall": call}
+        return run_hook(handler_argv(handler), payload, self.file(target).parent)
+
+    def is_denial(self, answer: Answer) -> bool:
+        """Whatever else is printed blocks too, even `{}`."""
+        return bool(answer.stdout.strip()) and answer.json().get("decision") not in ("allow", "auto_approve")
+
+
+WIRING = AntigravityWiring()

@@ -1,0 +1,93 @@
+"""GitHub Copilot CLI's hook files, as of 1.0.102. It loads every file in a folder, so one is ours alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from failproofai.edits.plan import Plan
+from failproofai.harnesses import strict_files
+from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
+from failproofai.harnesses.hook_files import TIMEOUT, Json
+from failproofai.harnesses.strict_files import settings_in, switched_off
+from failproofai.harnesses.wiring import Finding, Target
+
+MANAGED = Path("/etc/github-copilot")
+# In PascalCase, which picks the payloads that are closest to Claude Code's.
+EVENTS = """
+    SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure SubagentStart
+    SubagentStop PreCompact Notification ErrorOccurred Stop SessionEnd
+"""
+REPOSITORY_SETTINGS = (".github/copilot", ".claude")
+OFF = "disableAllHooks"
+
+
+class CopilotWiring(strict_files.StrictFileWiring):
+    name = "copilot"
+    scopes = ("system", "user", "project")
+    programs = ("copilot",)
+    verified_on = "1.0.102"
+    gaps = (
+        "A hook that times out lets the call run; Copilot has no switch for that.",
+        "Output over 20 KB goes to a file and only its preview is redacted; Copilot's transcript keeps the original.",
+        "Project scope runs only in a folder that each person has trusted in Copilot.",
+    )
+    events = tuple(EVENTS.split())
+    boilerplate = {"version": 1}
+
+    def file(self, target: Target) -> Path:
+        folders = {
+            "system": MANAGED / "policy.d",
+            "user": _user_folder(target.home) / "hooks",
+            "project": target.project / ".github/hooks",
+        }
+        return folders[target.scope] / "failproofai.json"
+
+    def entry(self, target: Target, event: str) -> Json:
+        """Not `exec` with `args`: which builds know them is not documented, and the others would run nothing."""
+        return {"type": "command", "bash": self.command(target, event), "timeoutSec": TIMEOUT}
+
+    def off_switches(self, plan: Plan, target: Target) -> Iterator[Finding]:
+        path, user = self.file(target), _user_folder(target.home)
+        if target.scope == "system":
+            if path.exists() and (path.stat().st_uid or path.stat().st_mode & 0o022):
+                problem = f"Copilot skips {path}, since it is not root's alone to write"
+                yield Finding(problem, "give it to root, and run `chmod go-w` on it")
+            return
+        root = strict_files.repository(target.project)
+        shared = [root / each / f"settings{kind}.json" for each in REPOSITORY_SETTINGS for kind in ("", ".local")]
+        for settings in (path, user / "settings.json", user / "config.json", *shared):
+            if settings != target.home / ".claude/settings.json" and settings_in(plan, settings).get(OFF):
+                yield switched_off(settings, OFF)
+        if settings_in(plan, managed := MANAGED / "managed-settings.json").get("allowManagedHooksOnly"):
+            yield Finding(f"{managed} sets allowManagedHooksOnly", strict_files.USE_SYSTEM_SCOPE)
+        if target.scope == "project" and root != target.project:
+            yield Finding(f"Copilot loads hooks only from the repository's root, {root}", "install from there")
+        elif target.scope == "project" and not _is_trusted(settings_in(plan, user / "config.json"), root):
+            # Trust would run every other hook in the repository too, so it is the person's to give.
+            yield Finding(
+                f"Copilot does not trust {root}, so it skips the project's hooks",
+                f'start `copilot` there and trust the folder, or add it to "trustedFolders" in {user}/config.json',
+            )
+
+    def start(self, target: Target, handler: Json, command: str) -> Answer:
+        payload = {**canary_payload(target, command), "timestamp": "1970-01-01T00:00:00.000Z"}
+        return run_hook(handler_argv(handler, "/bin/bash"), payload, target.project)
+
+    def is_denial(self, answer: Answer) -> bool:
+        return answer.json().get("permissionDecision") == "deny"
+
+
+def _user_folder(home: Path) -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or home / ".copilot").absolute()
+
+
+def _is_trusted(config: Json, root: Path) -> bool:
+    if "true" in map(os.environ.get, ("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS", "COPILOT_ALLOW_ALL")):
+        return True
+    folders = config.get("trustedFolders")
+    return isinstance(folders, list) and any(root.is_relative_to(str(folder)) for folder in folders)
+
+
+WIRING = CopilotWiring()

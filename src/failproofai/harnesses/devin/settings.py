@@ -1,0 +1,48 @@
+"""Devin CLI's hook files, from its documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
+from failproofai.harnesses.hook_files import HookFileWiring, Json
+from failproofai.harnesses.wiring import Finding, Target
+
+EVENTS = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostCompaction Stop SessionEnd"
+FOLDERS = (".config/devin", ".local/share/devin/cli")
+
+
+class DevinWiring(HookFileWiring):
+    name = "devin"
+    scopes = ("user", "project")
+    programs = ("devin",)
+    gaps = (
+        "Devin has no confirmed fail-closed switch: a hook that cannot start, or times out, lets the call run.",
+        "Tool output cannot be redacted, and advice on a tool call arrives with its result.",
+        "No hooks load in Restricted Mode (an untrusted workspace), and `devin --config FILE` drops user scope.",
+        "In a headless run, a denied call may end the run.",
+    )
+    events = tuple(EVENTS.split())
+    project_root = "${DEVIN_PROJECT_DIR:-.}"
+
+    def is_present(self, home: Path) -> bool:
+        """Unofficial API clients have the same name."""
+        return super().is_present(home) and any((home / folder).is_dir() for folder in FOLDERS)
+
+    def file(self, target: Target) -> Path:
+        return (target.project / ".devin" if target.scope == "project" else target.home / FOLDERS[0]) / "config.json"
+
+    def inspect(self, target: Target) -> Iterator[Finding]:
+        """Devin documents no off switch that is kept in a file."""
+        return iter(())
+
+    def start(self, target: Target, handler: Json, command: str) -> Answer:
+        payload = canary_payload(target, command, "exec")
+        return run_hook(handler_argv(handler), payload, target.project, {"DEVIN_PROJECT_DIR": payload.pop("cwd")})
+
+    def is_denial(self, answer: Answer) -> bool:
+        return answer.json().get("decision") == "block"
+
+
+WIRING = DevinWiring()

@@ -1,0 +1,122 @@
+"""Wiring for the harnesses that silently ignore a whole hook file over one thing that they do not expect."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from failproofai import jsonc
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.harnesses import TITLES
+from failproofai.harnesses.hook_files import HookFileWiring, Json
+from failproofai.harnesses.wiring import Finding, Target
+
+BOM = "\ufeff"
+USE_SYSTEM_SCOPE = "as root, install with `--scope system`"
+
+
+class StrictFileWiring(HookFileWiring):
+    """Installing into a file that the harness would ignore is refused, and `inspect` reports one."""
+
+    # What the harness cuts out before it parses the file; a match of the first group stays.
+    comments: re.Pattern[str] | None = None
+    syntax = "it allows no comments and no trailing commas"
+
+    def entry_flaw(self, document: Json) -> str:
+        """Why the harness would reject this well-formed document, if it would."""
+        return ""
+
+    @abstractmethod
+    def off_switches(self, plan: Plan, target: Target) -> Iterator[Finding]:
+        """Everything outside our entries that keeps them from running."""
+
+    def inspect(self, target: Target) -> Iterator[Finding]:
+        plan = Plan()
+        for path in self.hook_files(target):
+            text = plan.read(path) or ""
+            if text.startswith(BOM):
+                yield Finding(self._ignored(path, "it starts with a byte order mark"), "install again", True)
+            elif flaw := self._flaw(text):
+                yield Finding(self._ignored(path, flaw), "correct the file")
+        yield from self.off_switches(plan, target)
+
+    def hook_files(self, target: Target) -> list[Path]:
+        """The files that must load for this scope's entries to run."""
+        return [self.file(target)]
+
+    def edit(self, plan: Plan, path: Path, wanted: Mapping[str, Json], section: str | None = None) -> None:
+        if wanted and (text := plan.read(path) or "").startswith(BOM):
+            plan.write(path, text.lstrip(BOM))
+            plan.note(f"{TITLES[self.name]} ignores a file that starts with a byte order mark: removed it from {path}.")
+        super().edit(plan, path, wanted, section)
+        if wanted and (flaw := self._flaw(plan.read(path) or "")):
+            raise Refusal(self._ignored(path, flaw))
+
+    def _ignored(self, path: Path, flaw: str) -> str:
+        return f"{TITLES[self.name]} ignores all of {path}, so hooks there do not run: {flaw}"
+
+    def _flaw(self, text: str) -> str:
+        if not text:
+            return ""
+        seen = self.comments.sub(lambda cut: cut[1] or "\n" * cut[0].count("\n"), text) if self.comments else text
+        try:
+            document = json.loads(seen)
+        except (ValueError, RecursionError) as problem:
+            return f"line {getattr(problem, 'lineno', 1)} is not valid JSON ({self.syntax})"
+        if not isinstance(document, dict):
+            return "it is not a JSON object"
+        if document != jsonc.parse(text, "the file"):
+            return f"it is misread ({self.syntax})"
+        return self.entry_flaw(document)
+
+
+def settings_in(plan: Plan, path: Path) -> Json:
+    """A file that may hold an off switch. One that cannot be read is not read by the harness either."""
+    try:
+        return plan.read_json(path)
+    except Refusal:
+        return {}
+
+
+def table(document: Json, key: str) -> Json:
+    """The object under a key; an empty one if something else is there."""
+    value = document.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def switched_off(path: Path, switch: str) -> Finding:
+    return Finding(f"{path} sets {switch}, which switches hooks off", f"remove {switch} from that file")
+
+
+def grouped_handlers(groups: object) -> Iterator[tuple[int, int, Any]]:
+    """Each handler in an event's list of groups, with the index of its group and its index there."""
+    for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list):
+            for index, handler in enumerate(group["hooks"]):
+                yield group_index, index, handler
+
+
+def is_command(handler: object, timeout_types: tuple[type, ...] = (int, float)) -> bool:
+    return (
+        isinstance(handler, dict)
+        and handler.get("type") == "command"
+        and isinstance(handler.get("command"), str)
+        and type(handler.get("timeout", 1)) in timeout_types
+    )
+
+
+def repository(folder: Path) -> Path:
+    """The root of the git checkout that holds `folder`; `folder` itself if none does."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+
+
+def from_any_subfolder(target: Target, command: str) -> str:
+    """For a harness that finds a project's hooks from a subfolder, and starts them there with no word of the root."""
+    if target.scope != "project":
+        return command
+    return f'until test -f {target.launcher} || test "$PWD" = /; do cd -P .. || break; done; {command}'
