@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import pwd
+import time
 
 from failproofai import jsonc, lean, state
-from failproofai.errors import Refusal
+from failproofai.errors import Refusal, TryLater
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ DEFAULT_ENVIRONMENT = "local"
 
 
 class Identity:
-    """What an event recorded now is stamped with. `delivery.attribution` restamps those from before a rename."""
+    """What an event recorded now is stamped with. `delivery.outgoing` restamps those from before a rename."""
 
     def __init__(self, machine_id: str, environment: str, user: str, label: str) -> None:
         self.machine_id = machine_id
@@ -54,6 +55,17 @@ def generated_id() -> str:
     return generated_id()
 
 
+def former_ids() -> list[str]:
+    """The ids that `config --machine-id` has replaced. Stored events may still carry them."""
+    ids = section(settings(), "collector").get("former_machine_ids")
+    return [each for each in ids if isinstance(each, str)] if isinstance(ids, list) else []
+
+
+def is_valid_id(text: str) -> bool:
+    """An id travels in an HTTP header, and in lists with commas."""
+    return 0 < len(text) <= 128 and all("!" <= char <= "~" and char != "," for char in text)
+
+
 def path(name: str) -> str:
     return f"{state.folder()}/{name}"
 
@@ -79,14 +91,24 @@ def section(parent: dict[str, Any], key: str) -> dict[str, Any]:
 class Lock:
     """Lets one process at a time into a `with` block. The kernel lets go when its holder dies."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, patience: float = 60.0) -> None:
+        self.name = name
         self.file = path(f"locks/{name}")
+        self.patience = patience
 
     def __enter__(self) -> None:
         state.create()
         lean.make_folders(lean.parent(self.file))
         self.descriptor = os.open(self.file, os.O_RDWR | os.O_CREAT, 0o600)
-        os.lockf(self.descriptor, os.F_LOCK, 0)
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                return os.lockf(self.descriptor, os.F_TLOCK, 0)
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() >= deadline:
+                    os.close(self.descriptor)
+                    raise TryLater(f"another failproofai process is busy with {self.name}; try again") from None
+                time.sleep(0.02)
 
     def __exit__(self, *problem: object) -> None:
         os.close(self.descriptor)

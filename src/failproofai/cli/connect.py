@@ -1,0 +1,142 @@
+"""The options of `failproofai config` that change where this machine reports, and under what name."""
+
+from __future__ import annotations
+
+import argparse
+import getpass
+import os
+import re
+import sys
+
+from failproofai import machine
+from failproofai.capture.backfill import DEFAULT_DAYS
+from failproofai.cli.output import counted, one_line
+from failproofai.delivery import connecting, destinations, managed
+from failproofai.delivery.outgoing import Sharing
+from failproofai.delivery.queue import Queue
+from failproofai.errors import BadUsage, Refusal
+from failproofai.store import database, drain
+
+CONSEQUENCES = {
+    connecting.ADD_EVENTS: "No event will be sent.",
+    connecting.PULL_POLICIES: "No managed policy will be pulled.",
+}
+
+
+def collector(args: argparse.Namespace) -> int:
+    choices = _choices(args)
+    url = args.connect or os.environ.get("FAILPROOFAI_CLOUD_URL") or connecting.stored_url()
+    if not url or args.connect == "":
+        raise BadUsage("name the collector with --connect URL; there is no default address")
+    destinations.checked_url(destinations.base_url(url))  # before a person is asked for the key
+    connection = connecting.connect(url, _key(args.token), args.ca_file, choices)
+    organisation = f" ({one_line(connection.organisation, 80)})" if connection.organisation else ""
+    print(f"{'Partly connected' if connection.missing else 'Connected'} to {connection.url}{organisation}.")
+    for permission, consequence in CONSEQUENCES.items():
+        cause = connection.missing.get(permission)
+        print(f"  {permission:<15}{f'MISSING: {one_line(cause)}. {consequence}' if cause else 'ok'}")
+    _print_identity()
+    is_pulled = connecting.PULL_POLICIES not in connection.missing and _pull(may_go_back=True)
+    if connecting.ADD_EVENTS not in connection.missing:
+        _print_backlog(f"collector {connection.url}/v1/events")
+    return 0 if is_pulled and not connection.missing else 1
+
+
+def otlp(args: argparse.Namespace) -> int:
+    if args.otlp == "off":
+        connecting.disconnect(only_otlp=True)
+        print("Events are no longer sent as OTLP.")
+        return 0
+    headers = dict(map(_header, args.header or ()))
+    if args.token is not None:  # only if asked for: the collector's key in the environment is not for this server
+        headers.update(destinations.bearer(_key(args.token)))
+    endpoint, doubt = connecting.connect_otlp(args.otlp, headers, args.ca_file, _choices(args))
+    print(f"Events go as OTLP logs to {endpoint.url}.")
+    if doubt:
+        print(f"Warning: it could not be checked: {one_line(doubt)}. Events wait until it answers.", file=sys.stderr)
+    _print_identity()
+    _print_backlog(endpoint.name)
+    return 0
+
+
+def disconnect(args: argparse.Namespace) -> int:
+    was_connected = os.path.lexists(machine.path(machine.CREDENTIALS))
+    connecting.disconnect(only_otlp=False)
+    if was_connected:
+        print("Disconnected: the keys and managed policies are gone. Events are still recorded on this host.")
+    else:
+        print("This machine was not connected.")
+    if destinations.is_connected():
+        print("Warning: FAILPROOFAI_* variables in this shell still name a collector.", file=sys.stderr)
+    return 0
+
+
+def rename(args: argparse.Namespace) -> int:
+    """These settings hold for exports too, so a machine that never connects may use them; a label needs a server."""
+    choices, source = _choices(args), destinations.policy_source()
+    if source is None and all(value is None for value in choices._replace(machine_label=None)):
+        raise Refusal("a label is a machine's name at its collector, and this one pulls from none; see --connect")
+    choices.save()
+    _print_identity()
+    is_renamed = choices.machine_id is not None or choices.machine_label is not None
+    return 0 if not (source and is_renamed) or _pull(may_go_back=False) else 1
+
+
+def _choices(args: argparse.Namespace) -> connecting.Choices:
+    choices = connecting.Choices(args.machine_id, args.machine_label, args.environment, args.transcripts)
+    choices.check()
+    return choices
+
+
+def _key(given: str | None) -> str:
+    if given is None:
+        given = os.environ.get("FAILPROOFAI_CLOUD_TOKEN") or os.environ.get("FAILPROOFAI_INGEST_KEY") or "-"
+    if given == "-" and sys.stdin:
+        given = (
+            getpass.getpass("Key: ")
+            if sys.stdin.isatty()
+            else sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
+        )
+    if given.strip() in ("", "-"):
+        raise BadUsage("no key was given; pass it on stdin, in FAILPROOFAI_CLOUD_TOKEN or with --token")
+    return given.strip()
+
+
+def _header(text: str) -> tuple[str, str]:
+    """As curl writes one, or as OpenTelemetry's settings do."""
+    match = re.fullmatch(r"\s*([^:=\s]+)\s*[:=](.*)", text, re.DOTALL)
+    if not match:
+        raise BadUsage("write --header as 'Name: value' or Name=value")
+    return match[1], match[2].strip()
+
+
+def _pull(may_go_back: bool) -> bool:
+    source = destinations.policy_source()
+    try:
+        pulled = source and managed.pull(*source, float("inf"), may_go_back)
+    except Refusal as refusal:
+        print(f"Error: policies were not pulled; `flush` tries again: {one_line(str(refusal))}", file=sys.stderr)
+        return False
+    if pulled:
+        print(f"Policies: {pulled.summary()}.")
+        for warning in pulled.warnings():
+            print(f"Warning: {one_line(warning)}", file=sys.stderr)
+    return True
+
+
+def _print_identity() -> None:
+    identity = machine.identity()
+    print(one_line(f"This machine is {identity.machine_id} ({identity.label}), in environment {identity.environment}."))
+    if Sharing().transcripts:
+        print("Prompts, commands and tool text are shared, with secrets redacted; --no-transcripts keeps them here.")
+    else:
+        print("No prompt, command or tool text leaves this host; --transcripts shares them.")
+
+
+def _print_backlog(name: str) -> None:
+    with database.open_store() as store:
+        drain.drain(store)
+        queued = Queue(store, name).backlog(Sharing())[0]
+    sessions = f", with any sessions of the last {DEFAULT_DAYS} days not yet captured" if Sharing().transcripts else ""
+    print(f"{counted(queued, 'stored event')} will be sent{sessions}.")
+    print("Delivery starts when an agent's turn ends, or now with `failproofai flush`.")

@@ -1,0 +1,68 @@
+"""`failproofai flush`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+
+from failproofai import delivery
+from failproofai.capture import backfill
+from failproofai.cli import durations
+from failproofai.cli.output import counted, plain, print_json
+from failproofai.cli.progress import print_problems
+from failproofai.delivery import destinations
+from failproofai.errors import BadUsage, Refusal, TryLater
+
+EXAMPLES = ["flush", "flush --wait --timeout 300"]
+WAIT_SECONDS = 60.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--wait", action="store_true", help="keep retrying until all is delivered, or the timeout")
+    parser.add_argument("--timeout", metavar="SECONDS", help="stop sending after this long (with --wait: 60)")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    allowed = _allowed_seconds(args.timeout, args.wait)
+    if not destinations.is_connected():
+        raise Refusal(
+            "this machine is not connected; run `failproofai config --connect URL`."
+            " `failproofai backfill` captures without a connection"
+        )
+    captured, left_unread = _capture(min(allowed, WAIT_SECONDS))
+    report = delivery.deliver_all(time.monotonic() + allowed, args.wait)
+    if report is None:
+        raise Refusal("this machine was disconnected before anything was sent")
+    if args.json:
+        print_json({"captured": captured, **report.as_json()})
+    else:
+        print(plain(f"Captured {counted(captured, 'new event')}; {report.summary()}"))
+    for kind, sentences in (("Warning", report.warnings), ("Error", report.problems)):
+        for sentence in sentences:
+            print(f"{kind}: {plain(sentence)}", file=sys.stderr)
+    return 1 if report.problems or left_unread else 0
+
+
+def _allowed_seconds(timeout: str | None, wait: bool) -> float:
+    if timeout is None:
+        return WAIT_SECONDS if wait else float("inf")
+    seconds = durations.seconds(timeout if timeout[-1:].isalpha() else f"{timeout}s")
+    if not seconds:
+        raise BadUsage("--timeout must be more than 0")
+    return seconds
+
+
+def _capture(patience: float) -> tuple[int, bool]:
+    """How many events were new, and whether some were left unread. What is stored is delivered either way."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            outcome = backfill.capture()
+            return outcome.events, print_problems(outcome.problems)
+        except Refusal as refusal:
+            if not isinstance(refusal, TryLater) or time.monotonic() >= deadline:
+                print(f"Error: nothing new was captured: {plain(str(refusal))}", file=sys.stderr)
+                return 0, True
+            time.sleep(0.1)

@@ -1,0 +1,115 @@
+"""`failproofai config --status`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from failproofai.cli import durations
+from failproofai.cli.output import counted, one_line, print_json, styled
+from failproofai.delivery import status as delivery_status
+from failproofai.errors import Refusal
+from failproofai.policies import pause
+from failproofai.setup import doctor
+from failproofai.store import wire
+
+Line = tuple[str, str]  # a heading, or none to go on under the last one, and its text
+
+
+def show(as_json: bool) -> int:
+    """A report, so it exits 0 whatever it finds, unless it cannot tell. `doctor` and `flush` give verdicts."""
+    report = doctor.examine(os.getcwd())
+    status: dict[str, Any] = {
+        "enforcement": {
+            "ok": not report.findings,
+            "enforcing": report.enforcing,
+            "findings": [{"problem": finding.problem, "fix": finding.fix} for finding in report.findings],
+        },
+        "pauses": pause.active(),
+    }
+    try:
+        status.update(delivery_status.describe())
+    except Refusal as refusal:
+        status["error"] = str(refusal)
+    if as_json:
+        print_json(status)
+    else:
+        for heading, text in _lines(status):
+            print(styled(f"{heading:<13}", "bold") + one_line(text))
+    return 1 if "error" in status else 0
+
+
+def _lines(status: dict[str, Any]) -> Iterator[Line]:
+    yield from _enforcement(status["enforcement"])
+    for paused in status["pauses"]:
+        yield "Paused", f"session {paused['sessionId']}, until {durations.local_time(paused['expiresAt'] / 1000)}"
+    if "error" in status:
+        yield "Delivery", f"UNKNOWN: {status['error']}"
+        return
+    yield "Machine", "{machine_id} ({label}), environment {environment}".format(**status["machine"])
+    if not status["connected"]:
+        yield "Delivery", "not connected; events stay on this host"
+    if status["organisation"]:
+        yield "Organisation", str(status["organisation"])
+    for destination in status["destinations"]:
+        yield from _destination(destination)
+    yield from _managed(status["managed_policies"])
+    if status["unexported"] is not None:
+        yield "Export", f"{counted(status['unexported'], 'event')} not exported yet"
+    if status["connected"] or not status["transcripts"]:
+        yield "Transcripts", "shared" if status["transcripts"] else "off: no prompt, command or tool text leaves"
+    if step := _next_step(status):
+        yield "Next", step
+
+
+def _enforcement(enforcement: dict[str, Any]) -> Iterator[Line]:
+    if enforcement["ok"]:
+        yield "Enforcement", f"proven for {', '.join(enforcement['enforcing'])}"
+        return
+    yield "Enforcement", f"NOT PROVEN: {counted(len(enforcement['findings']), 'problem')}"
+    for finding in enforcement["findings"]:
+        yield "", finding["problem"]
+
+
+def _destination(destination: dict[str, Any]) -> Iterator[Line]:
+    yield "OTLP" if destination["kind"] == "otlp" else "Collector", destination["url"]
+    age = f", the oldest from {_when(destination['oldest'])}" if destination["oldest"] else ""
+    yield "", f"{counted(destination['queued'], 'event')} queued{age}"
+    for reason, count in destination["set_aside_reasons"].items():
+        yield "", f"{counted(count, 'event')} refused and set aside: {reason}"
+    for event in destination["set_aside_events"][:3]:
+        yield "", "such as the {type} of {timestamp} in session {session_id} ({bytes:,} bytes)".format(**event)
+    yield from _history(destination)
+
+
+def _managed(managed: dict[str, Any]) -> Iterator[Line]:
+    if not (managed["url"] or managed["policies"]):
+        return
+    names = ", ".join("{id}@{version} ({effect})".format(**policy) for policy in managed["policies"])
+    yield "Managed", f"deployment {managed['deployment']}: {names}" if names else "no policies"
+    yield "", f"from {managed['url']}" if managed["url"] else "no longer pulled; --disconnect drops them"
+    if "last_success" in managed:
+        yield from _history(managed)
+
+
+def _history(history: dict[str, Any]) -> Iterator[Line]:
+    yield "", f"last success: {_when(history['last_success']) if history['last_success'] else 'never'}"
+    if history["last_error"]:
+        yield "", f"last error: {_when(history['last_error_at'])}: {history['last_error']}"
+
+
+def _next_step(status: dict[str, Any]) -> str:
+    findings = status["enforcement"]["findings"]
+    if findings:
+        return findings[0]["fix"] if len(findings) == 1 else "run `failproofai doctor` for the fix to each problem"
+    if any(destination["queued"] or destination["set_aside"] for destination in status["destinations"]):
+        return "run `failproofai flush` to deliver now"
+    return "" if status["connected"] else "to report to a collector, run `failproofai config --connect URL`"
+
+
+def _when(timestamp: str) -> str:
+    age = max(time.time() - wire.microseconds(timestamp) / 1_000_000, 0)
+    unit = next((unit for unit in ("d", "h", "min") if age >= 2 * durations.UNITS[unit]), "s")
+    return f"{timestamp[:19]}Z ({age // durations.UNITS[unit]:.0f}{unit} ago)"

@@ -1,0 +1,113 @@
+"""One destination's view of the store: what it still lacks, and how sending to it has gone."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+
+from failproofai.store import wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.delivery.outgoing import Sharing
+    from failproofai.store.database import Store
+
+EXPORT = "export"
+LONGEST_HOLD = 300.0
+
+
+class Queue:
+    """The events after the destination's position, and those behind it that it refused."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.store = store
+        self.name = name
+
+    def notes(self) -> dict[str, Any]:
+        return self.store.note(f"delivery {self.name}") or {}
+
+    def note(self, **changes: object) -> None:
+        notes = self.notes()
+        if {**notes, **changes} != notes:
+            self.store.set_note(f"delivery {self.name}", {**notes, **changes})
+
+    def open(self) -> None:
+        """From now on `prune` spares what the destination lacks. One that was closed goes on where it stopped."""
+        if self.name in self.store.positions():
+            return
+        with self.store.transaction():
+            closed = self.notes().get("closed") or {}
+            self.store.advance(self.name, closed.get("position", 0))
+            for event_id, reason in closed.get("refused", ()):
+                if self.store.read_after(event_id - 1, 0)[0] == [event_id]:  # unless it was pruned meanwhile
+                    self.store.reject(self.name, event_id, reason)
+            self.note(closed=None)
+
+    def close(self) -> None:
+        with self.store.transaction():
+            self.note(closed={"position": self.store.position(self.name), "refused": self.store.rejections(self.name)})
+            self.store.forget(self.name)
+
+    def backlog(self, sharing: Sharing) -> tuple[int, int | None]:
+        """How many events wait to be sent for the first time, and the time of the oldest in microseconds."""
+        position = self.store.position(self.name)
+        if sharing.everything:
+            return self.store.backlog(position)
+        kinds = self.store.db.execute(
+            "SELECT type, harness, count(*), min(ts) FROM events NOT INDEXED"
+            " CROSS JOIN series ON series.id = series WHERE events.id > ? GROUP BY 1, 2",
+            (position,),
+        )
+        shared = [(count, oldest) for kind, harness, count, oldest in kinds if sharing.admits(kind, harness)]
+        return sum(count for count, _ in shared), min((oldest for _, oldest in shared), default=None)
+
+    def describe(self, sharing: Sharing) -> dict[str, Any]:
+        queued, oldest = self.backlog(sharing)
+        refused = self.store.rejections(self.name)
+        return {
+            "queued": queued,
+            "oldest": None if oldest is None else wire.timestamp(oldest),
+            "set_aside": len(refused),
+            "set_aside_reasons": dict(Counter(reason for _, reason in refused)),
+            "set_aside_events": [self._refused(event_id, reason) for event_id, reason in refused[:10]],
+            **self.history(),
+        }
+
+    def history(self) -> dict[str, Any]:
+        notes = self.notes()
+        return {key: notes.get(key) for key in ("last_success", "last_error", "last_error_at")}
+
+    def _refused(self, event_id: int, reason: str) -> dict[str, Any]:
+        line = self.store.read_after(event_id - 1, 0)[1][0]
+        event = wire.decode(line)
+        named = {key: event[key] for key in ("timestamp", "type", "session_id")}
+        return {**named, "bytes": len(line), "reason": reason}
+
+    def hold(self, seconds: float) -> None:
+        """Keep a `Retry-After`, for this process and the next."""
+        if seconds > 0:
+            self.note(held_until=time.time() + min(seconds, LONGEST_HOLD))
+
+    def seconds_to_hold(self) -> float:
+        left: float = self.notes().get("held_until", 0) - time.time()
+        return left if 0 < left <= LONGEST_HOLD else 0  # any longer, and the clock was set back
+
+    def succeeded(self) -> None:
+        self.note(last_success=now())
+
+    def failed(self, cause: str) -> None:
+        self.note(last_error=cause, last_error_at=now())
+
+
+def keep_only(store: Store, names: list[str]) -> None:
+    """Make these the open queues, beside that of `export`."""
+    for name in store.positions().keys() - {EXPORT, *names}:
+        Queue(store, name).close()
+    for name in names:
+        Queue(store, name).open()
+
+
+def now() -> str:
+    return wire.timestamp(time.time_ns() // 1000)

@@ -1,0 +1,144 @@
+"""A round of delivery: pull policies, then send each destination its queue. One process does it at a time."""
+
+from __future__ import annotations
+
+import time
+
+from failproofai import machine
+from failproofai.delivery import destinations, managed, outgoing
+from failproofai.delivery.queue import Queue
+from failproofai.delivery.sender import Failure, Sender
+from failproofai.errors import Refusal
+from failproofai.store import database, drain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PATIENCE_SECONDS = 60.0  # for another process's round to end
+LONGEST_REST = 15.0
+
+
+class Progress:
+    """How one destination stands."""
+
+    def __init__(self, endpoint: destinations.Endpoint) -> None:
+        self.endpoint = endpoint
+        self.delivered = self.queued = self.set_aside = 0
+        self.error = ""
+        self.needs_a_person = False
+
+    def fault(self) -> str:
+        counts = ((self.queued, "still queued"), (self.set_aside, "refused and set aside"))
+        left = " and ".join(f"{count:,} {what}" for count, what in counts if count)
+        if not left:
+            return ""
+        return f"{self.endpoint.url}: {self.error + '. ' if self.error else ''}Events {left}; nothing is lost."
+
+
+class Report:
+    def __init__(self) -> None:
+        self.progress = [Progress(endpoint) for endpoint in destinations.configured()]
+        self.pulled: managed.Pulled | None = None
+        self.pull_error = ""
+
+    @property
+    def problems(self) -> list[str]:
+        pull = self.pull_error and f"Policies were not pulled, so the last good set stays: {self.pull_error}"
+        return [text for text in (*(each.fault() for each in self.progress), pull) if text]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.pulled.warnings() if self.pulled else []
+
+    def summary(self) -> str:
+        parts = [f"{each.delivered:,} delivered to {each.endpoint.url}" for each in self.progress]
+        if self.pulled:
+            parts.append(self.pulled.summary())
+        return "; ".join(parts or ["nothing delivered"]) + "."
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "destinations": [
+                {
+                    "kind": each.endpoint.kind,
+                    "url": each.endpoint.url,
+                    "delivered": each.delivered,
+                    "queued": each.queued,
+                    "set_aside": each.set_aside,
+                    "error": each.error or None,
+                }
+                for each in self.progress
+            ],
+            "deployment": self.pulled and self.pulled.deployment,
+            "problems": self.problems,
+            "warnings": self.warnings,
+        }
+
+
+def run(deadline: float, wait: bool) -> Report:
+    report = Report()
+    rest, rounds = 0.5, 0
+    with database.open_store() as store:
+        while True:
+            with machine.Lock("delivery", min(deadline - time.monotonic(), PATIENCE_SECONDS)):
+                _round(store, report, deadline)
+            rounds += 1
+            if not (wait and _is_worth_another(report, rounds)) or time.monotonic() + rest >= deadline:
+                return report
+            time.sleep(rest)
+            rest = min(rest * 2, LONGEST_REST, max((deadline - time.monotonic()) / 2, 0.5))
+
+
+def _is_worth_another(report: Report, rounds: int) -> bool:
+    """Waiting helps an outage. It does not help a revoked key, nor for long an event that was refused."""
+    hopeful = [each for each in report.progress if not each.needs_a_person]
+    if any(each.queued for each in hopeful):
+        return True
+    pull_may_mend = bool(report.pull_error) and len(hopeful) == len(report.progress)
+    return rounds < 3 and (pull_may_mend or any(each.set_aside for each in hopeful))
+
+
+def _round(store: database.Store, report: Report, deadline: float) -> None:
+    """Each job gets a share of the time, in case one hangs."""
+    drain.drain(store)
+    jobs = len(report.progress)
+    if report.pulled is None:
+        _pull(store, report, _share(deadline, jobs + 1))
+    for done, progress in enumerate(report.progress):
+        _send(store, progress, _share(deadline, jobs - done))
+
+
+def _share(deadline: float, ways: int) -> float:
+    now = time.monotonic()
+    return now + (deadline - now) / ways
+
+
+def _pull(store: database.Store, report: Report, deadline: float) -> None:
+    source = destinations.policy_source()
+    if source is None:
+        return
+    history = Queue(store, source[0].name)
+    try:
+        report.pulled, report.pull_error = managed.pull(*source, deadline), ""
+        history.succeeded()
+    except Refusal as refusal:
+        report.pull_error = str(refusal)
+        history.failed(report.pull_error)
+
+
+def _send(store: database.Store, progress: Progress, deadline: float) -> None:
+    queue = Queue(store, progress.endpoint.name)
+    earlier_error, progress.error, sender = progress.error, "", None
+    try:
+        sender = Sender(store, progress.endpoint, deadline)
+        sender.run()
+    except Refusal as refusal:
+        # Running out of time says less than the fault that used it up.
+        progress.error = earlier_error if earlier_error and time.monotonic() >= deadline else str(refusal)
+        progress.needs_a_person = not isinstance(refusal, Failure) or refusal.status in (401, 403)
+        queue.failed(progress.error)
+    progress.delivered += sender.delivered if sender else 0
+    # What a hook or a backfill has stored since the last batch is the next round's business.
+    progress.queued = queue.backlog(outgoing.Sharing())[0] if progress.error else 0
+    progress.set_aside = len(store.rejections(queue.name))
