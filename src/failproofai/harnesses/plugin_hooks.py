@@ -90,6 +90,9 @@ class PluginDialect(Dialect):
         """Only the shim knows whether a person is there to answer."""
         return event.name in self.asks and event.payload.get("can_ask") is True
 
+    def obeys_guidance(self, event: Event) -> bool:
+        return event.name in self.guides and (event.name != "PostToolUse" or _reaches_shim(event))
+
     def obeys_redaction(self, event: Event) -> bool:
         return event.name in self.redacts and _reaches_shim(event)
 

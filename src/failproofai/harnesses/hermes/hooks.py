@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from failproofai import lean
+from failproofai import lean, state
 from failproofai.event import Action
 from failproofai.harnesses import calls
 from failproofai.harnesses.dialect import text
-from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, part
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, items, part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,15 @@ class Hermes(PluginDialect):
             "stop_hook_active": bool(given.get("attempt")),
         }
 
+    def read(self, word: str, payload: dict[str, Any]) -> Event:
+        event = super().read(word, payload)
+        start = text(payload, "start_folder")
+        if start and start != event.cwd and _has_left_project(start, event.cwd):  # its policies still hold
+            for action in event.actions:
+                action.cwd = action.cwd if action.cwd[:1] == "~" else lean.absolute(action.cwd, event.cwd)
+            event.cwd = start
+        return event
+
     def native_actions(self, tool: str, arguments: dict[str, Any]) -> list[Action]:
         if tool == "patch" and arguments.get("mode") == "patch":
             from failproofai.harnesses.patch import patch_actions
@@ -79,6 +88,8 @@ class Hermes(PluginDialect):
 
     def reply_fields(self, event: Event, verdict: Verdict) -> dict[str, Any]:
         body = super().reply_fields(event, verdict)
+        if "context" in body and self.obeys_redaction(event):
+            body["output"] = _with_advice(body.get("output", event.output), body["context"])
         if isinstance(event.payload.get("result"), str) and not isinstance(body.get("output", ""), str):
             import json
 
@@ -86,10 +97,25 @@ class Hermes(PluginDialect):
         return body
 
 
+def _has_left_project(start: str, cwd: str) -> bool:
+    project = state.project_root(start)
+    is_project = project != state.home() and lean.exists(f"{project}/{state.FOLDER_NAME}")
+    return is_project and not lean.is_within(cwd, project)
+
+
+def _with_advice(result: Any, advice: str) -> Any:
+    """Hermes reads results too, to see which files changed, so one that is JSON must stay so."""
+    if not isinstance(result, dict):
+        return f"{result or ''}\n\n{advice}"
+    if result.get("_multimodal"):
+        return {**result, "content": [*items(result, "content"), {"type": "text", "text": advice}]}
+    return {**result, "advice": advice}
+
+
 def _skill_action(arguments: dict[str, Any]) -> Action:
     home = lean.env("HERMES_HOME") or "~/.hermes"
     names = (text(arguments, "category"), text(arguments, "name"), text(arguments, "file_path") or "SKILL.md")
-    fields = {key: arguments[key] for key in ("old_string", "new_string") if key in arguments}
+    fields: dict[str, Any] = {key: text(arguments, key) for key in ("old_string", "new_string")}
     fields["file_path"] = "/".join((home, "skills", *filter(None, names)))
     fields["content"] = text(arguments, "file_content" if arguments["action"] == "write_file" else "content")
     return Action(SKILL_ACTIONS[arguments["action"]], fields)

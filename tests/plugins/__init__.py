@@ -1,0 +1,1 @@
+"""The harnesses that take in-process plugins: OpenCode, Pi, Hermes and OpenClaw."""
