@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -53,3 +55,4 @@ class Event:
         self.name = name
         self.payload = payload
         self.actions: list[Action] = []
+        self.started = time.monotonic()

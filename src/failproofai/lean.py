@@ -55,6 +55,15 @@ def fingerprint(data: bytes) -> str:
     return _imp.source_hash(0, data).hex()
 
 
+def sha256(data: bytes) -> str:
+    """`hashlib` would load OpenSSL."""
+    try:
+        module = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        module = __import__("hashlib")
+    return str(module.sha256(data).hexdigest())
+
+
 def env(name: str) -> str:
     return posix.environ.get(name.encode(), b"").decode(sys.getfilesystemencoding(), "surrogateescape")
 
@@ -120,6 +129,24 @@ def absolute(path: str, cwd: str) -> str:
         elif part and part != ".":
             parts.append(part)
     return "/" + "/".join(parts)
+
+
+def real_path(path: str) -> str:
+    """An absolute path with its symbolic links followed, as far as it exists."""
+    done, pending, links = "", path.split("/")[:0:-1], 0
+    while pending and links < 40:
+        step = absolute(pending.pop() or ".", done)
+        try:
+            target = posix.readlink(step)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return absolute("/".join([step, *reversed(pending)]), "/")
+        except OSError:  # not a link
+            done = step
+        else:
+            links += 1
+            done = "" if target[0] == "/" else done
+            pending += reversed(target.split("/"))
+    return done or "/"
 
 
 def is_within(path: str, folder: str) -> bool:

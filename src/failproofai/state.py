@@ -61,3 +61,11 @@ def policy_folder(scope: str, project: str) -> str:
 def policy_file(scope: str, project: str) -> str:
     name = "policies-config.local.json" if scope == "local" else "policies-config.json"
     return f"{policy_folder(scope, project)}/{name}"
+
+
+def expand(path: str, cwd: str) -> str:
+    """A path as a tool call or a config file gives it, made absolute."""
+    for prefix in ("~", "$HOME", "${HOME}"):
+        if path == prefix or path.startswith(prefix + "/"):
+            path = home() + path[len(prefix) :]
+    return lean.absolute(path.replace("\0", ""), cwd)

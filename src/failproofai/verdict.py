@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from failproofai.event import Action
+
 
 class Verdict:
     """`decision` is "allow", "instruct", "ask" or "deny". Only the first two let a call go on."""
@@ -15,11 +17,25 @@ class Verdict:
     source = ""  # builtin, custom, convention or cloud
     output: Any = None  # the tool's result with its secrets replaced, if it had any
     notice = ""  # for the person, not the model
+    action: Action | None = None  # the part of the call that it is about
+    is_observed = False  # recorded, and without effect
 
     def __init__(self, decision: str = "allow", reason: str = "") -> None:
         self.decision = decision
         self.reason = reason
         self.details: dict[str, Any] = {}  # further fields for the record
+
+    def given_by(self, policy: str, scope: str, source: str, params: dict[str, Any]) -> Verdict:
+        """Name the policy, and apply the `mode` and `hint` that any policy takes."""
+        self.policy, self.scope, self.source = policy, scope, source
+        mode, hint = params.get("mode"), params.get("hint")
+        if self.decision != "allow":
+            self.is_observed = mode == "observe"
+            if mode == "ask" and self.output is None:
+                self.decision = "ask"
+            if isinstance(hint, str) and hint.strip():
+                self.reason = f"{self.reason.rstrip('.')}. {hint.strip()}"
+        return self
 
     def __repr__(self) -> str:
         return f"Verdict({self.decision!r}, {self.reason!r})"

@@ -23,6 +23,7 @@ class CachingImporter:
     def __init__(self, archive: str, cache: str) -> None:
         self.archive = archive
         self.cache = cache
+        self.may_write = "--dry-run" not in sys.argv
         self.trusted = self._may_use(cache)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
@@ -32,7 +33,7 @@ class CachingImporter:
         if found is None:
             return None
         is_package, code = found
-        spec: Any = ModuleSpec(name, self, origin=f"{self.archive}/{code.co_filename}", loader_state=code)  # type: ignore[call-arg, arg-type]
+        spec: Any = ModuleSpec(name, self, origin=f"{self.archive}/{code.co_filename}", loader_state=code)  # type: ignore[arg-type]
         spec.has_location = True
         if is_package:
             spec.submodule_search_locations = []
@@ -81,21 +82,20 @@ class CachingImporter:
         path = f"{self.cache}/{name}"
         draft = f"{path}.{posix.getpid()}"
         try:
-            if self.trusted and posix.stat(self.cache).st_uid == posix.geteuid():
+            if self.trusted and self.may_write and posix.stat(self.cache).st_uid == posix.geteuid():
                 with open(posix.open(draft, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600), "wb") as file:
                     file.write(_imp.source_hash(0, body) + body)
                 posix.replace(draft, path)
         except OSError:  # a full or read-only disk only costs time
-            self.trusted = False
+            self.may_write = False
 
-    @staticmethod
-    def _may_use(cache: str) -> bool:
+    def _may_use(self, cache: str) -> bool:
         """Code is loaded only from a folder of ours or root's. It is made only inside an existing `cache`."""
         try:
             return posix.stat(cache).st_uid in (0, posix.geteuid())
         except OSError:
             try:
-                if posix.stat(cache.rpartition("/")[0]).st_uid != posix.geteuid():
+                if not self.may_write or posix.stat(cache.rpartition("/")[0]).st_uid != posix.geteuid():
                     return False
                 posix.mkdir(cache, 0o700)
             except OSError:

@@ -1,8 +1,8 @@
 """The registry. Each harness is a package of three modules, loaded only when asked for:
 
-    hooks.py       DIALECT: its payloads and replies      (on the hook path)
-    settings.py    WIRING: how hooks are installed in it
-    transcript.py  READER: its stored sessions
+hooks.py       DIALECT: its payloads and replies      (on the hook path)
+settings.py    WIRING: how hooks are installed in it
+transcript.py  READER: its stored sessions
 """
 
 from __future__ import annotations
@@ -42,12 +42,12 @@ def load(name: str, part: str) -> Any:
     return sys.modules[module]
 
 
-def dialect(name: str) -> Dialect:
+def dialect_of(name: str) -> Dialect:
     found: Dialect = load(name, "hooks").DIALECT
     return found
 
 
-def wiring(name: str) -> Wiring:
+def wiring_of(name: str) -> Wiring:
     found: Wiring = load(name, "settings").WIRING
     return found
 

@@ -25,6 +25,7 @@ class Dialect:
     """The defaults read the payload shape that Claude Code introduced and several others follow."""
 
     name: str
+    project_variable = ""  # the environment variable that names the folder where the session began
     # The word after --hook -> our event name, where they differ.
     events: Mapping[str, str] = {}
     # Native tool -> (our tool, {native key: our key}). The key "cwd" is the folder that the call runs in.
@@ -72,6 +73,12 @@ class Dialect:
     def obeys_block(self, event: Event) -> bool:
         """Override where it depends on more than the event's name."""
         return event.name in self.blocks
+
+    def obeys_ask(self, event: Event) -> bool:
+        return event.name in self.asks
+
+    def obeys_guidance(self, event: Event) -> bool:
+        return event.name in self.guides or event.name in self.late_guidance
 
     def obeys_redaction(self, event: Event) -> bool:
         return event.name in self.redacts

@@ -23,7 +23,7 @@ def patch_actions(patch: object) -> list[Action]:
                 files[-1] = ("Delete", *files[-1][1:])
             files.append((TOOLS[verb], path.strip(), [], []))
         elif files and line.startswith(("-", "+")):
-            files[-1][2 if line[0] == "-" else 3].append(line[1:])
+            (files[-1][2] if line[0] == "-" else files[-1][3]).append(line[1:])
     if not files:
         raise ValueError("the patch names no file")
     actions = []

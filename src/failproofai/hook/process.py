@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import posix
+import sys
 import time
 
-from failproofai import harnesses, lean
+from failproofai import harnesses, lean, state
 from failproofai.errors import Refusal
 from failproofai.event import TOOL_GATES, Event
+from failproofai.harnesses.dialect import Dialect, text
 from failproofai.hook.record import record
 from failproofai.policies import config, engine
 from failproofai.verdict import Verdict
@@ -16,9 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from failproofai.harnesses.dialect import Dialect
-
 PAYLOAD_LIMIT = 64 << 20
+KEEPS_ADVICE = (*TOOL_GATES, "Stop", "SessionStart")
 TURN_ENDS = ("Stop", "SessionEnd")
 
 
@@ -26,16 +27,17 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
     """`arguments` follow `--hook`; `scope` is the launcher's."""
     started = time.time_ns()
     word, named = arguments[0], _named_harness(arguments)
-    dialect = harnesses.dialect(named)
+    dialect = harnesses.dialect_of(named)
     event = Event(named, dialect.event_name(word), {})
     settings = config.Config()
     try:
         payload = _read_payload()
-        dialect = harnesses.dialect(harnesses.caller(named, payload))
+        dialect = harnesses.dialect_of(harnesses.caller(named, payload))
         event = Event(dialect.name, dialect.event_name(word), payload)
+        event.session_id = text(payload, "session_id", "sessionId", "conversationId")  # in case the rest is unreadable
         event = dialect.read(word, payload)
-        event.cwd = lean.absolute(event.cwd, "/" if event.cwd[:1] == "/" else posix.getcwd())
-        settings = config.load(event.cwd, scope)
+        event.cwd = state.expand(event.cwd, "/" if event.cwd[:1] == "/" else posix.getcwd())
+        settings = config.load(event.cwd, scope, _session_root(dialect, scope))
         verdict = engine.judge(event, settings, dialect.objection(event)) if event.name else Verdict()
     except Exception as problem:
         verdict = engine.fault(event, _cause(problem))
@@ -59,6 +61,14 @@ def _named_harness(arguments: list[str]) -> str:
     words = [part for argument in arguments[1:] for part in argument.split("=", 1)]
     name = words[words.index("--cli") + 1] if "--cli" in words[:-1] else ""
     return name if name in harnesses.NAMES else harnesses.DEFAULT
+
+
+def _session_root(dialect: Dialect, scope: str) -> str:
+    """Where the session began. A payload's `cwd` follows the agent, which may have left the project."""
+    root = lean.env(dialect.project_variable)
+    if not root and scope == "project":
+        root = f"{sys.argv[0]}/../../.."
+    return root and lean.absolute(root, posix.getcwd() if root[0] != "/" else "/")
 
 
 def _read_payload() -> dict[str, Any]:
@@ -89,7 +99,7 @@ def _cause(problem: Exception) -> str:
 def _fit(dialect: Dialect, event: Event, verdict: Verdict) -> tuple[Verdict, str]:
     """Reduce a verdict to what this harness obeys on this event, and name the effect that it will have."""
     name = event.name
-    if verdict.decision == "ask" and name in dialect.asks:
+    if verdict.decision == "ask" and dialect.obeys_ask(event):
         return verdict, "asked"
     if verdict.decision in ("ask", "deny") and dialect.obeys_block(event):
         answer = Verdict("deny", verdict.reason)
@@ -104,13 +114,14 @@ def _fit(dialect: Dialect, event: Event, verdict: Verdict) -> tuple[Verdict, str
             answer.output, effect = verdict.output, "redacted"
         else:
             advice = [engine.UNREDACTED]
-    if name in dialect.late_guidance:
+    guides = dialect.obeys_guidance(event)
+    if guides and name in dialect.late_guidance:
         from failproofai import session_notes
 
         advice = session_notes.take(event.session_id, "advice") + advice
-    if advice and (name in dialect.guides or name in dialect.late_guidance):
+    if advice and guides:
         answer.decision, answer.reason = "instruct", "\n".join(dict.fromkeys(advice))
-    elif not (advice and name in TOOL_GATES and dialect.late_guidance and _keep_advice(event, advice[0])):
+    elif not (advice and name in KEEPS_ADVICE and dialect.late_guidance and _keep_advice(event, advice[0])):
         return answer, effect
     return answer, "guided" if verdict.decision == "instruct" and verdict.output is None else effect
 
@@ -125,8 +136,8 @@ def _keep_advice(event: Event, advice: str) -> bool:
     return True
 
 
-def _write(descriptor: int, text: str) -> None:
-    data = memoryview(text.encode("utf-8", "replace"))
+def _write(descriptor: int, message: str) -> None:
+    data = memoryview(message.encode("utf-8", "replace"))
     try:
         while data:
             data = data[posix.write(descriptor, data) :]

@@ -29,7 +29,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
     if not event.name or event.session_id == CANARY_SESSION:
         return
     redactor = redaction.for_storage(config.secret_patterns())
-    action = verdict.details.pop("action", None) or (event.actions[0] if event.actions else None)
+    action = verdict.action or (event.actions[0] if event.actions else None)
     subject = {}
     for key in SUBJECT_KEYS if action else ():
         value = action and action.input.get(key)

@@ -16,6 +16,7 @@ BLOCKED_BY_EXIT_STATUS = ("TaskCreated", "TaskCompleted", "TeammateIdle", "Elici
 
 class Claude(Dialect):
     name = "claude"
+    project_variable = "CLAUDE_PROJECT_DIR"
     tools = {
         "Monitor": ("Bash", {}),
         "MultiEdit": ("Edit", {}),

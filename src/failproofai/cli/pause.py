@@ -1,0 +1,54 @@
+"""`config --pause` and `--resume`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from failproofai.cli import durations
+from failproofai.cli.output import plain
+from failproofai.errors import Refusal
+from failproofai.policies import pause as pauses
+
+DEFAULT_LENGTH = "30min"
+RECENT_SECONDS, RECENT_CALLS = 12 * 3600, 20_000
+
+
+def pause(length: str | None, session_id: str | None) -> int:
+    length = length or DEFAULT_LENGTH
+    seconds = durations.seconds(f"{length}min" if length.replace(".", "", 1).isdigit() else length)
+    cwd = os.getcwd()
+    session_id = session_id or _recent_session(cwd)
+    if not session_id:
+        raise Refusal("no session has run in this folder in the last 12 hours; name one with --session ID")
+    ends = pauses.begin(session_id, seconds, cwd)["expiresAt"] / 1000
+    print(f"Paused session {plain(session_id)} until {durations.local_time(ends)}.")
+    print(
+        "System and managed policies, and the guard's own protection, stay on. `failproofai config --resume` ends it."
+    )
+    return 0
+
+
+def resume(session_id: str | None, everything: bool) -> int:
+    active = pauses.active()
+    if session_id:
+        active = [each for each in active if each["sessionId"] == session_id]
+    elif not everything:
+        active = [each for each in active if each.get("cwd") == os.getcwd()]
+    for each in active:
+        pauses.end(each["sessionId"])
+        print(f"Resumed session {plain(each['sessionId'])}.")
+    if not active:
+        print("Nothing here is paused." + " `--all` ends the pauses made elsewhere." * bool(pauses.active()))
+    return 0
+
+
+def _recent_session(cwd: str) -> str:
+    """The session of the newest hook call that was made in this folder."""
+    from failproofai.store import history, wire
+    from failproofai.store.filters import Filter
+
+    wanted = Filter(int((time.time() - RECENT_SECONDS) * 1e6), type=["hook_triggered"])
+    with history.reading() as recorded:
+        calls = (wire.decode(line) for _, line in recorded.events(wanted, RECENT_CALLS))
+        return next((call["session_id"] for call in calls if call.get("input", {}).get("cwd") == cwd), "")

@@ -1,0 +1,41 @@
+"""`trust`: approve this project's policy code and looser settings, as they are now."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from failproofai import lean, state
+from failproofai.cli.output import plain, short_path
+from failproofai.errors import Refusal
+from failproofai.policies import config, trust
+
+EXAMPLES = ("trust", "trust --revoke")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--revoke", action="store_true", help="take the approval back")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = config.load(os.getcwd())
+    project, name = settings.project, short_path(settings.project)
+    if args.revoke:
+        print(f"{name} is no longer trusted." if trust.revoke(project) else f"{name} was not trusted.")
+        return 0
+    folder = state.policy_folder("project", project)
+    if folder == state.folder() or not lean.exists(folder):
+        raise Refusal(f"there is no project to trust here: no {state.FOLDER_NAME} folder at or above {name}")
+    if settings.faults:
+        raise Refusal(settings.faults[0])
+    asked = settings.untrusted
+    trust.approve(project)
+    print(f"Trusted {name}, with these files as they are now:")
+    for path in trust.covered_files(project):
+        print(f"  {plain(path.removeprefix(project + '/'))}")
+    still_ignored = config.load(project).untrusted
+    for line in asked:
+        outcome = "Still ignored" if line in still_ignored else "No longer ignored"
+        print(f"{outcome}: {plain(line.removeprefix(project + '/'))}")
+    print("An edit to any of them revokes this.")
+    return 0

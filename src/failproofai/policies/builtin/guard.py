@@ -1,0 +1,141 @@
+"""The agent may read the guard's state, but not change it, pause it, remove it or switch its hooks off."""
+
+from __future__ import annotations
+
+from failproofai import lean, state
+from failproofai.harnesses import guarded
+from failproofai.policies.builtin import quoted
+from failproofai.policies.globs import has_wildcard, reaches
+from failproofai.shell.command import MARK, Command
+from failproofai.verdict import Verdict, deny
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.policies.context import Context
+    from failproofai.shell.command import FileUse
+
+NAME = "failproofai"
+READING_COMMANDS = ("events", "sessions", "audit", "help", "--help", "-h", "--version", "-v")
+CHANGING_OPTIONS = ("--install", "-i", "--uninstall", "-u", "--custom", "-c", "--fix", "--pause", "--resume")
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "pip", "pip3", "pipx", "uv", "brew", "apt", "apt-get", "conda")
+REMOVING_WORDS = ("uninstall", "remove", "rm", "un", "r", "unlink", "purge")
+SERVICE_STOPPERS = ("pkill", "killall", "systemctl", "launchctl")
+ADVICE = "Only a person may do that: tell the user what you need."
+
+
+def block_self_pause(call: Context) -> Verdict | None:
+    for command in call.commands:
+        if any(word.startswith("--pause") for word in _guard_arguments(command) or ()):
+            return deny(f"{quoted(command)} pauses the guard. {ADVICE}")
+    return None
+
+
+def block_failproofai_commands(call: Context) -> Verdict | None:
+    for command in call.commands:
+        arguments = _guard_arguments(command)
+        if (arguments is not None and not _only_reads(arguments)) or _removes_guard(command):
+            return deny(f"{quoted(command)} changes the guard. {ADVICE}")
+        if switches := guarded.OFF_SWITCHES.get(command.program):
+            words = " ".join([*(f"{name}={value}" for name, value in command.env.items()), *_short_words(command)])
+            if any(switch in words for switch in switches):
+                return deny(f"{quoted(command)} switches the guard's hooks off. {ADVICE}")
+    changes = list(call.touching("write", "delete", "move", "permit"))
+    places = _moved_settings(call) if changes else []
+    for use in changes:
+        if is_setting(use.path, call, places) or _endangers_setting(use, call, places):
+            return deny(f"{quoted(use.path)} decides whether the guard runs. {ADVICE}")
+    return None
+
+
+def _short_words(command: Command) -> list[str]:
+    """Options and settings, but not a prompt that speaks of them."""
+    return [word for word in command.args if " " not in word or word[0] == "{"]
+
+
+def _guard_arguments(command: Command) -> list[str] | None:
+    """What the guard's own command line is given, under any of its spellings."""
+    path, *arguments = command.script or command.argv or [""]
+    name = path.rpartition("/")[2]
+    is_ours = name == NAME or (name.startswith(NAME) and name.endswith((".pyz", "-hook.py", ".mjs", ".js")))
+    may_be_ours = name.endswith(".pyz") or f"/{NAME}/" in path or name.startswith(f"{NAME}.")
+    verbs = ("config", "policies", "policy", "trust", "uninstall")
+    return arguments if is_ours or (may_be_ours and arguments[:1] and arguments[0] in verbs) else None
+
+
+def _only_reads(arguments: list[str]) -> bool:
+    verb, *rest = arguments or ["--help"]
+    if verb in READING_COMMANDS or rest in (["--help"], ["-h"]):
+        return True
+    # argparse reads `-iu` and `--custom=x` too.
+    options = [word.partition("=")[0] if word[:2] == "--" else word[:2] for word in rest]
+    if any(option in CHANGING_OPTIONS for option in options) or (MARK in "".join(rest) and rest[0] != "test"):
+        return False
+    if verb in ("policies", "p"):
+        return "add" not in rest and "remove" not in rest
+    if verb in ("config", "configure", "setup"):
+        return set(rest) <= {"--status", "--json"}
+    return verb == "doctor" or (verb == "harness" and rest[:1] == ["list"])
+
+
+def _removes_guard(command: Command) -> bool:
+    if not any(word.partition("@")[0].partition("==")[0] in (NAME, f"{NAME}d") for word in command.args):
+        return False
+    if command.program in SERVICE_STOPPERS:
+        return "status" not in command.args
+    return command.program in PACKAGE_MANAGERS and any(word in REMOVING_WORDS for word in command.args)
+
+
+def _moved_settings(call: Context) -> list[str]:
+    """Our own folders, and settings that are not below a folder of the usual name."""
+    places = [state.folder(), state.SYSTEM_FOLDER, *guarded.MANAGED]
+    for variable, folder in guarded.MOVED_BY.items():
+        if root := lean.env(variable):
+            places += [f"{state.expand(root, call.cwd)}/{name}" for name in guarded.SETTINGS[folder]]
+    return places
+
+
+def is_setting(path: str, call: Context, places: list[str]) -> bool:
+    if any(lean.is_within(path, place) for place in places):
+        return True
+    if "/." not in path or _is_scratch(path, call):
+        return False
+    names = path.split("/")
+    for at, name in enumerate(names):
+        if name == state.FOLDER_NAME:
+            return True
+        inside = guarded.SETTINGS.get(".openclaw" if name.startswith(".openclaw-") else name, ())
+        for setting in inside:
+            if reaches(setting, "/".join(names[at + 1 : at + 2 + setting.count("/")]), hidden=True):
+                return True
+    return False
+
+
+def _is_scratch(path: str, call: Context) -> bool:
+    """A test's made-up home, which no running harness reads."""
+    is_live = any(lean.is_within(path, root) for root in (call.home, call.project, call.source.cwd))
+    return path.startswith(("/tmp/", "/var/tmp/")) and not is_live
+
+
+def _endangers_setting(use: FileUse, call: Context, places: list[str]) -> bool:
+    """Through a wildcard, or by way of a folder that holds one."""
+    path, name = use.path, use.path.rpartition("/")[2]
+    takes_folder = use.recursive or use.kind in ("move", "permit")
+    if not has_wildcard(path) and not (takes_folder and "/." in path):
+        return False
+    roots = dict.fromkeys((call.home, call.project, call.source.cwd))
+    # Deleting or changing a whole home or project is for other policies to judge.
+    if path.removesuffix("/**") in roots:
+        return False
+    names_file = "**" in path and not has_wildcard(name) and MARK not in name
+    settings = [(state.FOLDER_NAME, "policies-config.json")]
+    settings += [(folder, each) for folder, inside in guarded.SETTINGS.items() for each in inside]
+    for root in roots:
+        for folder, inside in settings if path.startswith(root) else ():
+            setting = f"{root}/{folder}/{inside}"
+            if reaches(path, setting, takes_folder, hidden=names_file):
+                is_sure = folder not in guarded.SHARED_FOLDERS and path.startswith(f"{root}/{folder[:4]}")
+                if (is_sure and (root == call.home or not has_wildcard(path) or "**" not in path)) or lean.exists(
+                    setting
+                ):
+                    return True
+    return any(reaches(path, place, takes_folder) for place in places if "/." in place and "/." in path)

@@ -1,0 +1,36 @@
+"""Keeping reads inside the project."""
+
+from __future__ import annotations
+
+from failproofai import lean, state
+from failproofai.harnesses import guarded
+from failproofai.policies.builtin import quoted
+from failproofai.verdict import Verdict, deny
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.policies.context import Context
+
+EMPTY_DEVICES = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/fd", "/dev/urandom", "/dev/random", "/dev/tty")
+NOT_READERS = ("touch", "mkdir", "test", "[", "readlink", "realpath", "df")
+
+
+def block_read_outside_cwd(call: Context) -> Verdict | None:
+    skipped = {id(use) for command in call.running(*NOT_READERS) for use in command.files}
+    paths = [use.path for use in call.touching("read", "list") if id(use) not in skipped]
+    paths += [command.cwd for command in call.running("ls", "tree", "du") if not command.operands]
+    folders = [call.project, *(state.expand(path, call.project) for path in call.params["allowPaths"])]
+    folders += [f"{call.home}/{folder}" for folder in guarded.OWN_FOLDERS]
+    real_folders: list[str] = []
+    for path in paths:
+        if "/." in path.removeprefix(call.project + "/.git") and f"/{state.FOLDER_NAME}" not in path:
+            from failproofai.policies.builtin.guard import is_setting
+
+            if is_setting(path, call, []):
+                return deny(f"{quoted(path)} is an agent's own settings file. Ask the user for what you need from it.")
+        if path[0] != "/" or any(lean.is_within(path, folder) for folder in (*folders, *EMPTY_DEVICES)):
+            continue
+        real_folders = real_folders or [lean.real_path(folder) for folder in folders]
+        if not any(lean.is_within(path, folder) for folder in real_folders):
+            return deny(f"{quoted(path)} is outside the project, {quoted(call.project)}. Ask the user for it.")
+    return None

@@ -1,0 +1,160 @@
+"""The policy configuration of all scopes, merged by who may loosen what."""
+
+from __future__ import annotations
+
+from failproofai import jsonc, lean, state
+from failproofai.errors import Refusal
+from failproofai.policies.catalogue import ALWAYS_ON, BUILTINS, RECOMMENDED, short_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.policies.custom import Source
+
+SCOPES = ("system", "user", "project", "local")
+PROJECT_SCOPES = ("project", "local")
+
+
+class Layer:
+    """One scope's file."""
+
+    def __init__(self, scope: str, path: str, data: dict[str, Any]) -> None:
+        self.scope = scope
+        self.path = path
+        self.data = data
+        self.names = [short_name(name) for name in data.get("enabledPolicies", ())]
+        self.params = {short_name(name): params for name, params in data.get("policyParams", {}).items()}
+
+
+class Config:
+    def __init__(self, project: str = "/") -> None:
+        self.project = project
+        self.layers: list[Layer] = []
+        self.enabled: dict[str, str] = {}  # builtin -> the outermost scope that enables it
+        self.faults: list[str] = []  # while there are any, tool calls are denied
+        self.session_root = ""
+        self.deployment = 0  # of the managed policies, once they have been read
+        self.sources: list[Source] | None = None  # the files of custom policies, once they have been found
+        self._has_custom: bool | None = None
+        self._is_trusted: bool | None = None
+
+    @property
+    def is_trusted(self) -> bool:
+        if self._is_trusted is None:
+            from failproofai.policies import trust
+
+            self._is_trusted = trust.is_trusted(self.project)
+        return self._is_trusted
+
+    def workspace(self, cwd: str, on_disk: bool) -> str:
+        """The folder that the agent is meant to work in: the session's, else the repository's."""
+        if self.session_root or not on_disk:
+            return self.session_root or cwd
+        path, home = cwd, state.home()
+        while path not in ("/", home):
+            if lean.exists(f"{path}/.git"):
+                return path
+            path = lean.parent(path)
+        return self.project if lean.is_within(cwd, self.project) else cwd
+
+    def has_custom_policies(self) -> bool:
+        """A quick test, so that a host without any loads none of their code."""
+        if self._has_custom is None:
+            keys = ("rules", "customPoliciesPaths", "customPoliciesPath")
+            folders = (f"{state.policy_folder(scope, self.project)}/policies" for scope in SCOPES[:3])
+            is_named = any(layer.data.get(key) for layer in self.layers for key in keys)
+            self._has_custom = is_named or any(map(lean.exists, folders))
+        return self._has_custom
+
+    def may_loosen(self, layer: Layer, owner: str) -> bool:
+        """Whether a layer may weaken what the scope `owner` switched on."""
+        if owner in ("system", "cloud"):
+            return layer.scope == owner
+        return layer.scope not in PROJECT_SCOPES or owner in PROJECT_SCOPES or self.is_trusted
+
+    def params(self, name: str, owner: str = "") -> dict[str, Any]:
+        """A policy's parameters: its defaults, under what the scopes say."""
+        defaults = BUILTINS[name].params if name in BUILTINS else {}
+        if not any(layer.params for layer in self.layers):
+            return defaults
+        from failproofai.policies.params import merged
+
+        return merged(self, name, owner or self.enabled.get(name, "user"), defaults)[0]
+
+    def secret_patterns(self) -> list[dict[str, str]]:
+        """The `additionalPatterns` of every scope that is trusted not to give one that never finishes."""
+        given = [(layer, layer.params.get("sanitize-api-keys", {}).get("additionalPatterns")) for layer in self.layers]
+        return [each for layer, patterns in given if patterns and self.may_loosen(layer, "user") for each in patterns]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Unknown names and keys, each with a suggestion. The rest is enforced all the same."""
+        from failproofai.policies.review import warnings
+
+        return warnings(self)
+
+    @property
+    def untrusted(self) -> list[str]:
+        """What this project asks for and does not get until a person trusts it."""
+        from failproofai.policies.review import ignored
+
+        return ignored(self)
+
+    def with_all_builtins(self) -> Config:
+        copy = Config(self.project)
+        copy.layers, copy.faults = self.layers, self.faults
+        copy.enabled = {**dict.fromkeys(BUILTINS, "user"), **self.enabled}
+        return copy
+
+
+def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
+    """`session_root` is where the session began: its project's policies still hold after a `cd` out of it."""
+    project = state.project_root(cwd)
+    if session_root and not lean.exists(f"{project}/{state.FOLDER_NAME}"):
+        project = state.project_root(session_root)
+    config = Config(project)
+    config.session_root = session_root
+    has_own_folder = state.policy_folder("project", project) != state.folder()
+    for scope in SCOPES if has_own_folder else SCOPES[:2]:
+        try:
+            if layer := read_layer(scope, state.policy_file(scope, project)):
+                config.layers.append(layer)
+        except Refusal as refusal:
+            config.faults.append(str(refusal))
+    # With no choice on record the recommended set applies. A repository's list is not the user's choice.
+    choosers = ("system", "user", launcher_scope, "local" if launcher_scope else "")
+    has_choice = any("enabledPolicies" in layer.data for layer in config.layers if layer.scope in choosers)
+    config.enabled = dict.fromkeys(() if has_choice and not config.faults else RECOMMENDED, "default")
+    for layer in config.layers:
+        for name in layer.names:
+            if name in BUILTINS and (layer.scope == "system" or name not in config.enabled):
+                config.enabled[name] = layer.scope
+    guard = "system" if any(layer.scope == "system" for layer in config.layers) else "user"
+    config.enabled[ALWAYS_ON] = guard
+    return config
+
+
+def read_layer(scope: str, path: str) -> Layer | None:
+    data = jsonc.read(path)
+    if data is None:
+        return None
+    names = data.get("enabledPolicies", [])
+    if len(data) > ("enabledPolicies" in data) or not is_list_of(names, str):
+        from failproofai.policies.params import check_types
+
+        data = {key: value for key, value in data.items() if value is not None}
+        check_types(path, data)
+    return Layer(scope, path, data)
+
+
+def is_list_of(value: object, kind: type) -> bool:
+    return isinstance(value, list) and all(isinstance(item, kind) for item in value)
+
+
+def secret_patterns() -> list[dict[str, str]]:
+    """For redacting outside any project. A broken file is refused, since its patterns would be missed."""
+    config = load(state.home())
+    if config.faults:
+        raise Refusal(config.faults[0])
+    return config.secret_patterns()

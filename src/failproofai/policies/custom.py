@@ -1,0 +1,206 @@
+"""Finding and running the policies that are not builtin: JSON rules, Python and JavaScript files, managed ones."""
+
+from __future__ import annotations
+
+from failproofai import jsonc, lean, state
+from failproofai.errors import Refusal
+from failproofai.event import TOOL_GATES
+from failproofai.policies.config import PROJECT_SCOPES
+from failproofai.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from failproofai.policies.config import Config
+    from failproofai.policies.context import Context
+
+CODE_ENDINGS = (".py", ".js", ".mjs", ".cjs", ".ts")
+CONVENTION_ENDINGS = ("policies.py", "policies.js", "policies.mjs", "policies.ts")
+ORDER = ("system", "cloud", "user", "project", "local")
+NO_NODE = "JavaScript policies need `node`, which is not on PATH"
+
+
+class Source:
+    """A file of policies. `kind` is custom (named in a config), convention (found in a folder) or cloud."""
+
+    may_run = True
+
+    def __init__(self, path: str, scope: str, kind: str, managed: dict[str, Any] | None = None) -> None:
+        self.path, self.scope, self.kind = path, scope, kind
+        self.managed = managed or {}
+        self.loaded: list[Loaded] = []
+        self.file_name = path.rpartition("/")[2]
+
+    def full_name(self, name: str) -> str:
+        if self.managed:
+            return f"cloud/{self.managed['id']}@{self.managed['version']}/{name}"
+        return f"custom/{name}" if self.kind == "custom" else f".failproofai-{self.scope}/{name}"
+
+    def switch_name(self, name: str) -> str:
+        """How `disabledCustomPolicies` names one of its policies."""
+        place = self.path if self.kind == "custom" else f"{self.scope}:{self.file_name}"
+        return f"{self.kind}:{place}:{name}"
+
+    def content(self) -> bytes:
+        try:
+            return lean.read_bytes(self.path) or b""
+        except OSError:
+            return b""
+
+    def obstacle(self) -> str:
+        """Why it cannot run, as far as that shows without running it."""
+        if not lean.exists(self.path):
+            return "the file does not exist"
+        if self.managed and lean.sha256(self.content()) != self.managed.get("sha256"):
+            return "its content does not match its digest; run `failproofai flush` to fetch it again"
+        if self.path.endswith((".py", ".json")):
+            return ""
+        from failproofai.policies.workers import find_node
+
+        return "" if find_node() else NO_NODE
+
+
+class Loaded:
+    """One policy of a source, or the source's failure to load."""
+
+    def __init__(self, source: Source, entry: dict[str, Any], problem: str = "") -> None:
+        self.origin, self.entry, self.problem = source, entry, problem
+        self.name = source.full_name(entry["name"]) if source.kind != "rule" else f"rule/{entry['name']}"
+        self.scope, self.source, self.path = source.scope, source.kind, source.path
+        self.is_rule = "events" not in entry and not problem
+        self.events: tuple[str, ...] = TOOL_GATES if self.is_rule else tuple(entry.get("events", ()))  # empty: all
+
+
+def folders(config: Config) -> list[tuple[str, str]]:
+    found = {f"{state.policy_folder(scope, config.project)}/policies": scope for scope in ("project", "user", "system")}
+    return [(scope, folder) for folder, scope in found.items()]
+
+
+def sources(config: Config) -> list[Source]:
+    """Outer scopes come first, so that no inner scope's code runs before they have spoken."""
+    found = _managed(config)
+    for layer in config.layers:
+        named = [*layer.data.get("customPoliciesPaths", ()), *filter(None, [layer.data.get("customPoliciesPath")])]
+        # A relative path in the user's file must not pick up whatever a repository has under that name.
+        base = config.project if layer.scope in PROJECT_SCOPES else lean.parent(layer.path)
+        found += [Source(state.expand(path, base), layer.scope, "custom") for path in named]
+    for scope, folder in folders(config):
+        names = [name for name in lean.list_folder(folder) if name.endswith(CONVENTION_ENDINGS)]
+        if names and False not in _switches(config, scope, "customPoliciesEnabled"):
+            found += [Source(f"{folder}/{name}", scope, "convention") for name in names]
+    unique: dict[str, Source] = {}
+    for source in sorted(found, key=lambda source: ORDER.index(source.scope)):
+        if source.scope in PROJECT_SCOPES and not source.path.endswith(".json"):
+            source.may_run = config.is_trusted
+        unique.setdefault(f"{source.path}{source.managed.get('id')}", source)
+    return list(unique.values())
+
+
+def _switches(config: Config, owner: str, key: str) -> list[Any]:
+    return [layer.data[key] for layer in config.layers if key in layer.data and config.may_loosen(layer, owner)]
+
+
+def _managed(config: Config) -> list[Source]:
+    folder = f"{state.folder()}/policies/cloud-policies"
+    try:
+        active = jsonc.read(f"{folder}/active.json") or {}
+        config.deployment = active.get("deployment", 0)
+        return [Source(f"{folder}/{each['path']}", "cloud", "cloud", each) for each in active.get("policies", ())]
+    except (Refusal, KeyError, TypeError):  # it then fails its digest, and says so
+        return [Source(f"{folder}/active.json", "cloud", "cloud", {"id": "deployment", "version": 0})]
+
+
+def _load(source: Source) -> list[Loaded]:
+    try:
+        if obstacle := source.obstacle():
+            raise Refusal(obstacle)
+        if source.path.endswith(".json"):
+            from failproofai.policies.params import check_types
+
+            data = jsonc.read(source.path) or {}
+            check_types(source.path, data)
+            entries = data.get("rules") or []
+        else:
+            from failproofai.policies.workers import load
+
+            entries = load(source)
+        if not entries:
+            raise Refusal("it defines no policy")
+    except Refusal as refusal:
+        return [Loaded(source, {"name": source.file_name}, str(refusal))]
+    return [Loaded(source, entry) for entry in entries]
+
+
+def _policies(config: Config, scopes: tuple[str, ...]) -> Iterator[Loaded]:
+    """A file is loaded only when its turn comes, and once for each Config."""
+    if config.sources is None:
+        config.sources = sources(config)
+    for scope in scopes:
+        for layer in config.layers:
+            if layer.scope == scope:
+                yield from (Loaded(Source(layer.path, scope, "rule"), rule) for rule in layer.data.get("rules", ()))
+        for source in config.sources:
+            if source.scope == scope and source.may_run:
+                source.loaded = source.loaded or _load(source)
+                disabled = [name for names in _switches(config, scope, "disabledCustomPolicies") for name in names]
+                yield from (each for each in source.loaded if source.switch_name(each.entry["name"]) not in disabled)
+
+
+def survey(config: Config) -> list[Loaded]:
+    """Every custom policy in force, and every file that fails to load."""
+    return list(_policies(config, ORDER))
+
+
+def check_file(path: str) -> list[str]:
+    """The names of the policies in a file."""
+    if not str(path).endswith((*CODE_ENDINGS, ".json")):
+        raise Refusal(f"{path}: a policy file ends in {', '.join(CODE_ENDINGS)} or .json")
+    loaded = _load(Source(str(path), "user", "custom"))
+    if loaded[0].problem:
+        raise Refusal(f"{path} cannot run: {loaded[0].problem}")
+    return [each.entry["name"] for each in loaded]
+
+
+def verdicts(calls: list[Context], config: Config, is_paused: bool) -> Iterator[Verdict]:
+    for policy in _policies(config, ORDER[:2] if is_paused else ORDER):
+        managed = policy.origin.managed
+        params = {"mode": managed.get("effect")} if managed else config.params(policy.name, policy.scope)
+        for call in calls if not policy.events or calls[0].event in policy.events else ():
+            call.params = params
+            try:
+                verdict = _run(policy, call)
+            except Refusal as failure:
+                verdict = _on_failure(policy, call, str(failure))
+            if verdict and (verdict.decision != "allow" or verdict.reason):
+                verdict.action = call.action
+                if managed:
+                    verdict.details.update(cloud_policy_id=managed["id"], cloud_version=managed["version"])
+                yield verdict.given_by(policy.name, policy.scope, policy.source.replace("rule", "custom"), call.params)
+
+
+def _run(policy: Loaded, call: Context) -> Verdict | None:
+    if policy.problem:
+        raise Refusal(policy.problem)
+    if policy.is_rule:
+        from failproofai.policies.rules import apply
+
+        return apply(policy.entry, call)
+    tools = ["Agent" if tool == "Task" else tool for tool in policy.entry["tools"]]  # Claude Code renamed it
+    if tools and call.tool not in tools and call.tool not in policy.entry["tools"]:
+        return None
+    from failproofai.policies.workers import run
+
+    return run(policy.origin, policy.entry["name"], call)
+
+
+def _on_failure(policy: Loaded, call: Context, cause: str) -> Verdict | None:
+    if call.event not in TOOL_GATES or not call.on_disk:
+        return None
+    # One deployment must not stop every host that has no node. It is reported to the server and by doctor.
+    is_excused = policy.origin.managed and cause == NO_NODE
+    verdict = Verdict("deny", f"The policy in {policy.path} failed: {cause}. Ask the user to fix it.")
+    if is_excused or call.params.get("onError", policy.entry.get("onError")) == "allow":
+        call.params = {**call.params, "mode": "observe"}
+    return verdict

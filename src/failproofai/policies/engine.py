@@ -1,0 +1,163 @@
+"""Asks every policy in force about an event, and gives the strictest answer."""
+
+from __future__ import annotations
+
+from failproofai import lean, state
+from failproofai.errors import Refusal
+from failproofai.event import CANARY_SESSION, TOOL_GATES, Event
+from failproofai.policies.catalogue import ALWAYS_ON, BUILTINS, PREFIX, RESULTS, short_name
+from failproofai.policies.context import Context
+from failproofai.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from failproofai.policies.config import Config
+
+STRICTNESS = ("allow", "instruct", "ask", "deny")
+OPENINGS = {"deny": "Blocked by", "ask": "Approval needed by", "instruct": "Instruction from", "allow": "Note from"}
+STOPS = ("Stop", "SubagentStop")
+STOP_LIMIT = 4  # how often in a row an agent is sent back to work
+UNREDACTED = "Instruction from failproofai: this result holds a secret. Do not repeat it, store it or send it anywhere."
+
+
+def judge(event: Event, config: Config, objection: Verdict | None = None) -> Verdict:
+    """`objection` is the harness adapter's own, and counts as a policy that is always on."""
+    if config.faults and event.name not in (*RESULTS, "SessionStart"):
+        return fault(event, config.faults[0])
+    if event.name in TOOL_GATES and not event.actions:
+        return fault(event, "the payload names no tool")
+    pause = _pause(event)
+    found: list[Verdict] = []
+    observed = []
+    for verdict in _verdicts(event, config, objection, bool(pause), on_disk=True):
+        if verdict.is_observed:
+            observed.append(verdict)
+            continue
+        found.append(verdict)
+        if verdict.decision == "deny":
+            break
+    result = _combined(found, observed)
+    if pause:
+        result.details.update(paused_by=pause.get("setBy", "cli"), pause_expires_at=pause["expiresAt"])
+    if event.name in (*STOPS, "UserPromptSubmit"):
+        _bound_stops(event, result)
+    elif event.name == "SessionStart":
+        from failproofai import session_notes
+        from failproofai.policies.review import notice
+
+        result.notice = notice(config)
+        session_notes.forget_old()
+    if config.deployment:
+        result.details["cloud_deployment"] = config.deployment
+    return result
+
+
+def replay(event: Event, config: Config) -> list[Verdict]:
+    """What each policy would have said of a past event. Session state and the disk are left out."""
+    try:
+        verdicts = _verdicts(event, config, None, is_paused=False, on_disk=False)
+        return [verdict for verdict in verdicts if verdict.decision != "allow"]
+    except (Refusal, ValueError):
+        return []
+
+
+def fault(event: Event, cause: str) -> Verdict:
+    """A fault denies a tool call. It never keeps a person from talking to the agent or ending its turn."""
+    is_gate = event.name in (*TOOL_GATES, "PostToolUse")  # a result that was not checked is withheld, where it can be
+    verdict = (
+        Verdict("deny", f"Blocked by failproofai, which cannot check this call: {cause}.") if is_gate else Verdict()
+    )
+    verdict.policy, verdict.notice = f"{PREFIX}fault" * is_gate, f"failproofai: {cause}"
+    return verdict
+
+
+def _pause(event: Event) -> dict[str, Any] | None:
+    if event.session_id in ("", CANARY_SESSION) or not lean.exists(f"{state.folder()}/state/sessions"):
+        return None
+    from failproofai.policies import pause
+
+    return pause.of(event.session_id)
+
+
+def _verdicts(
+    event: Event, config: Config, objection: Verdict | None, is_paused: bool, on_disk: bool
+) -> Iterator[Verdict]:
+    root = config.workspace(event.cwd, on_disk)
+    calls = [Context(event, action, root, on_disk) for action in event.actions] or [Context(event, None, root, on_disk)]
+    enabled = config.enabled
+    if is_paused:
+        enabled = {name: scope for name, scope in enabled.items() if scope == "system" or name == ALWAYS_ON}
+    if event.name in RESULTS:
+        from failproofai.policies.builtin.sanitize import sanitize
+
+        yield from sanitize(event, config, enabled)
+    elif event.name in (*TOOL_GATES, "Stop"):
+        for call in calls:
+            yield from _builtin_verdicts(call, config, enabled)
+    if objection:
+        name = short_name(objection.policy)
+        yield objection.given_by(
+            objection.policy, config.enabled[ALWAYS_ON], "builtin", config.params(name, config.enabled[ALWAYS_ON])
+        )
+    if config.has_custom_policies():
+        from failproofai.policies import custom
+
+        yield from custom.verdicts(calls, config, is_paused)
+
+
+def _builtin_verdicts(call: Context, config: Config, enabled: dict[str, str]) -> Iterator[Verdict]:
+    traits = call.traits()
+    for name, builtin in BUILTINS.items():
+        if name not in enabled or call.event not in builtin.events:
+            continue
+        if builtin.concerns and traits.isdisjoint(builtin.concerns):
+            continue
+        function = name.replace("-", "_")
+        module = __import__(f"failproofai.policies.builtin.{builtin.category}", fromlist=[function])
+        call.params = config.params(name)
+        if verdict := getattr(module, function)(call):
+            verdict.action = call.action
+            yield verdict.given_by(PREFIX + name, enabled[name], "builtin", call.params)
+
+
+def _combined(found: list[Verdict], observed: list[Verdict]) -> Verdict:
+    strictest = max(found, key=lambda verdict: STRICTNESS.index(verdict.decision), default=Verdict())
+    stops = strictest.decision in ("ask", "deny")
+    spoken = [verdict for verdict in found if verdict.reason and (not stops or verdict.decision == strictest.decision)]
+    lines = [f"{OPENINGS[each.decision]} failproofai ({short_name(each.policy)}): {each.reason}" for each in spoken]
+    strictest.reason = "\n".join(dict.fromkeys(lines))
+    strictest.output = next((verdict.output for verdict in found if verdict.output is not None), None)
+    if objections := [each.policy for each in found + observed if each.decision != "allow"]:
+        strictest.details["matched"] = list(dict.fromkeys(objections))
+    if observed:
+        strictest.details["observed"] = [
+            {
+                "policyId": each.details.get("cloud_policy_id", each.policy),
+                **({"version": each.details["cloud_version"]} if "cloud_version" in each.details else {}),
+                "decision": each.decision,
+                "reason": each.reason,
+            }
+            for each in observed
+        ]
+    return strictest
+
+
+def _bound_stops(event: Event, verdict: Verdict) -> None:
+    """Some harnesses obey a stop gate for ever, so the count is kept here. With no count, the agent may stop."""
+    from failproofai import session_notes
+
+    topic = "subagent-stops" if event.name == "SubagentStop" or event.from_subagent else "stops"
+    if event.name in STOPS and verdict.decision in ("ask", "deny"):
+        try:
+            if len(session_notes.add(event.session_id, topic, verdict.policy)) <= STOP_LIMIT:
+                return
+        except OSError:
+            pass
+        verdict.details["observed"] = [{"policyId": verdict.policy, "decision": "deny", "reason": verdict.reason}]
+        verdict.notice = f"failproofai: the turn ends although {short_name(verdict.policy)} is not met."
+        verdict.decision, verdict.reason = "allow", ""
+    elif event.name in STOPS or not event.prompt.count("by failproofai ("):  # our own reason can come back as a prompt
+        session_notes.take(event.session_id, topic)

@@ -1,0 +1,110 @@
+"""Policy parameters: their types, and how one scope's may change another's."""
+
+from __future__ import annotations
+
+from failproofai.errors import Refusal
+from failproofai.policies.catalogue import BUILTINS, short_name
+from failproofai.policies.config import is_list_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.policies.config import Config
+
+MODES = ("observe", "ask", "enforce")  # from loosest to strictest
+CHOICES = {"mode": MODES, "onError": ("allow", "deny")}
+COMMON = ("mode", "hint", "onError")
+# Each key of a config file, with a value of its type.
+KEYS: dict[str, object] = {
+    "enabledPolicies": [],
+    "policyParams": {},
+    "rules": [{}],
+    "customPoliciesPaths": [],
+    "customPoliciesPath": "",
+    "customPoliciesEnabled": True,
+    "disabledCustomPolicies": [],
+}
+STRICTER_WITH_MORE = ("additionalPatterns", "protectedBranches", "blocked", "destructiveFlags")
+STRICTER_WITH_FEWER = ("allowPatterns", "allowPaths")
+PRECEDENCE = ("project", "local", "user", "system")
+
+
+def check_types(path: str, data: dict[str, Any]) -> None:
+    for key, example in KEYS.items():
+        if key in data:
+            _expect(path, key, data[key], example)
+    for name, params in data.get("policyParams", {}).items():
+        _expect(path, f"policyParams.{name}", params, {})
+        builtin = BUILTINS.get(short_name(name))
+        for key, value in params.items():
+            where = f"policyParams.{name}.{key}"
+            if key in CHOICES and value not in CHOICES[key]:
+                raise Refusal(f"{path}: {where} must be one of {', '.join(CHOICES[key])}")
+            if builtin and (builtin.name, key) == ("sanitize-api-keys", "additionalPatterns"):
+                _check_patterns(path, where, value)
+            elif builtin and key in builtin.params:
+                _expect(path, where, value, builtin.params[key])
+    if data.get("rules"):
+        from failproofai.policies.rules import check_rules
+
+        check_rules(path, data["rules"])
+
+
+def _expect(path: str, key: str, value: object, example: object) -> None:
+    if isinstance(example, list):
+        kind = dict if example == [{}] else str
+        fits, wanted = is_list_of(value, kind), f"a list of {'objects' if kind is dict else 'strings'}"
+    elif type(example) is int:
+        fits, wanted = type(value) in (int, float), "a number"
+    else:
+        fits = type(value) is type(example)
+        wanted = {dict: "an object", str: "a string", bool: "true or false"}[type(example)]
+    if not fits:
+        raise Refusal(f"{path}: {key} must be {wanted}")
+
+
+def _check_patterns(path: str, key: str, patterns: Any) -> None:
+    _expect(path, key, patterns, [{}])
+    for pattern in patterns:
+        _expect(path, f"{key}[].regex", pattern.get("regex"), "")
+        _expect(path, f"{key}[].label", pattern.get("label", ""), "")
+
+
+def merged(config: Config, name: str, owner: str, defaults: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The parameters in force, and a sentence for each that was ignored because it would loosen them.
+
+    Among the scopes that may loosen the policy, the first in PRECEDENCE wins whole. The others only tighten.
+    """
+    spellings = (name, name.rpartition("/")[2])
+    given = [(layer, layer.params[each]) for layer in config.layers for each in spellings if each in layer.params]
+    given.sort(key=lambda entry: PRECEDENCE.index(entry[0].scope))
+    if any(layer.scope == "system" for layer, _ in given):
+        owner = "system"
+    params = {**defaults, **next((each for layer, each in given if config.may_loosen(layer, owner)), {})}
+    ignored = []
+    for layer, asked in given:
+        for key, value in asked.items() if not config.may_loosen(layer, owner) else ():
+            stricter = _stricter(key, params.get(key), value)
+            if stricter is not None:
+                params[key] = stricter
+            if stricter != value:
+                ignored.append(f"{layer.path}: {name}.{key} would loosen the {owner} scope's policy")
+    return params, list(dict.fromkeys(ignored))
+
+
+def _stricter(key: str, current: Any, asked: Any) -> Any:
+    if key in CHOICES:
+        return max(current or CHOICES[key][-1], asked, key=CHOICES[key].index)
+    if key == "hint":
+        return current or asked
+    if isinstance(current, list) and isinstance(asked, list):
+        if key in STRICTER_WITH_MORE:
+            both = current + [item for item in asked if item not in current]
+            return asked if len(both) == len(asked) else both
+        common = [item for item in asked if item in current]
+        if key in STRICTER_WITH_FEWER:
+            return asked if common == asked else current
+        if key == "allowed":  # an empty list turns that policy off
+            return (common or current) if current else asked
+    return min(current, asked) if key == "thresholdKb" and type(current) is type(asked) else current

@@ -1,0 +1,98 @@
+"""The `@policy` decorator, and the child process in which Python policy files run."""
+
+from __future__ import annotations
+
+import marshal
+import sys
+
+from failproofai import lean, state
+from failproofai.event import Action, Event
+from failproofai.policies.context import Context
+from failproofai.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from types import CodeType
+    from typing import Any
+
+    Check = Callable[[Context], "Verdict | None"]
+
+_declared: dict[str, tuple[dict[str, Any], Check]] = {}  # by the file that is being loaded
+_files: dict[str, dict[str, tuple[dict[str, Any], Check]]] = {}
+
+
+def policy(
+    name: str, *, events: Sequence[str] = ("PreToolUse",), tools: Sequence[str] = (), on_error: str = "deny"
+) -> Callable[[Check], Check]:
+    """Declare a policy. With no `tools` it sees every tool. Returning None allows."""
+    if not isinstance(name, str):
+        raise TypeError('give the policy a name: @policy("my-name")')
+
+    def declare(check: Check) -> Check:
+        lists = [[each] if isinstance(each, str) else list(each) for each in (events, tools)]
+        _declared[name] = {"name": name, "events": lists[0], "tools": lists[1], "onError": on_error}, check
+        return check
+
+    return declare
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    """One request of the protocol in `workers`."""
+    path = request["path"]
+    try:
+        if path not in _files:
+            _files[path] = _load(path, request["may_cache"])
+        if "name" not in request:
+            return {"policies": [entry for entry, _ in _files[path].values()]}
+        verdict = _files[path][request["name"]][1](_context(request["call"])) or Verdict()
+        if not isinstance(verdict, Verdict):
+            raise TypeError(f"a policy returns allow(), instruct(), ask(), deny() or None, not {verdict!r}")
+        return {"decision": verdict.decision, "reason": str(verdict.reason)}
+    except BaseException as problem:
+        trace, line = problem.__traceback__, ""
+        while trace:
+            if trace.tb_frame.f_code.co_filename == path:
+                line = f" at line {trace.tb_lineno}"
+            trace = trace.tb_next
+        return {"error": f"{type(problem).__name__}{line}: {problem}"}
+
+
+def _load(path: str, may_cache: bool) -> dict[str, tuple[dict[str, Any], Check]]:
+    _declared.clear()
+    sys.dont_write_bytecode = True  # a new file in a project's folder would revoke its trust
+    if lean.parent(path).endswith("/policies"):
+        sys.path.append(lean.parent(path))
+    name = f"failproofai_policies_{len(_files)}"
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__ = path
+    exec(_compiled(path, may_cache), module.__dict__)
+    return dict(_declared)
+
+
+def _compiled(path: str, may_cache: bool) -> CodeType:
+    source = lean.read_bytes(path) or b""
+    mark = lean.fingerprint(path.encode("utf-8", "replace") + source).encode()
+    cache = f"{state.folder()}/cache/policy-{lean.fingerprint(path.encode('utf-8', 'replace'))}-{sys.hexversion:x}"
+    saved = (lean.read_bytes(cache) or b"") if may_cache else b""
+    if saved[:32] == mark + lean.fingerprint(saved[32:]).encode():
+        code: CodeType = marshal.loads(saved[32:])
+        return code
+    code = compile(source, path, "exec", dont_inherit=True)
+    try:
+        if may_cache and lean.exists(lean.parent(cache)):
+            body = marshal.dumps(code)
+            lean.write_bytes(cache, mark + lean.fingerprint(body).encode() + body)
+    except OSError:  # a read-only home only costs time
+        pass
+    return code
+
+
+def _context(call: dict[str, Any]) -> Context:
+    event = Event(call["harness"], call["event"], call["payload"])
+    event.session_id, event.cwd, event.prompt, event.output = (
+        call[key] for key in ("session_id", "cwd", "prompt", "output")
+    )
+    context = Context(event, Action(call["tool"], call["input"]), call["project"], call["on_disk"])
+    context.params = call["params"]
+    return context

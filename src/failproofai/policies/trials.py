@@ -1,0 +1,95 @@
+"""Judging made-up calls: one command, a file of cases, or the examples of JSON rules."""
+
+from __future__ import annotations
+
+from failproofai import harnesses, jsonc, lean
+from failproofai.errors import BadUsage, Refusal
+from failproofai.event import CANARY_SESSION, Action, Event
+from failproofai.policies import custom, engine, rules
+from failproofai.policies.config import Config
+from failproofai.policies.context import FILE_TOOLS, SEARCH_TOOLS, Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.shell.command import Command, FileUse
+
+TEXT_KEYS = {"Bash": "command", **dict.fromkeys(FILE_TOOLS, "file_path"), **dict.fromkeys(SEARCH_TOOLS, "path")}
+# What a case may expect -> the decisions that meet it.
+EXPECTATIONS = {"allow": ("allow", "instruct"), "deny": ("deny", "ask"), "ask": ("ask",), "instruct": ("instruct",)}
+
+
+def action(tool: str, text: str) -> Action:
+    """`text` is a command or a path; for any other tool, its input as a JSON object."""
+    tool = next((known for known in TEXT_KEYS if known.lower() == tool.lower()), tool)
+    if tool != "Bash" and text.lstrip().startswith("{"):
+        return Action(tool, jsonc.parse(text, "the tool's input"))
+    if tool not in TEXT_KEYS:
+        raise BadUsage(f"give the input of {tool} as a JSON object; plain text is for {', '.join(TEXT_KEYS)}")
+    return Action(tool, {TEXT_KEYS[tool]: text})
+
+
+def _event(call: Action, cwd: str) -> Event:
+    event = Event(harnesses.DEFAULT, "PreToolUse", {"tool_name": call.tool, "tool_input": call.input})
+    event.session_id, event.cwd, event.actions = CANARY_SESSION, cwd, [call]
+    return event
+
+
+class Trial:
+    def __init__(self, call: Action, cwd: str, config: Config) -> None:
+        event, self.cwd = _event(call, cwd), cwd
+        self.commands: list[Command] = []
+        self.files: list[FileUse] = []
+        try:
+            context = Context(event, call, config.workspace(cwd, on_disk=True))
+            self.commands = [command for command in context.commands if command.argv]
+            self.files = [use for use in context.files if use.kind != "mention"]
+            self.verdict = engine.judge(event, config)
+        except (Refusal, ValueError) as problem:
+            self.verdict = engine.fault(event, str(problem))
+
+
+class Result:
+    def __init__(self, place: str, subject: str, expected: str, got: str, is_right: bool) -> None:
+        self.place, self.subject, self.expected, self.got, self.is_right = place, subject, expected, got, is_right
+
+
+def check_cases(path: str, cwd: str, config: Config) -> list[Result]:
+    """Each line is {"command", "expect"}, or {"tool", "input", "expect"}."""
+    results = []
+    with open(path, encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            place = f"{path}, line {number}"
+            try:
+                case = jsonc.parse(line, place)
+            except Refusal:
+                raise Refusal(f"{place}: not a JSON object on one line") from None
+            if not case:
+                continue
+            given = case.get("input", {"command": case["command"]} if "command" in case else None)
+            if not isinstance(given, dict) or str(case.get("expect")) not in EXPECTATIONS:
+                raise Refusal(f"{place}: a case needs `command` or `input`, and `expect`: {', '.join(EXPECTATIONS)}")
+            verdict = Trial(Action(str(case.get("tool", "Bash")), given), cwd, config).verdict
+            subject = str(given.get("command") or given.get("file_path") or lean.dumps(given))
+            got = f"{verdict.decision} by {verdict.policy}" if verdict.policy else verdict.decision
+            results.append(
+                Result(place, subject, case["expect"], got, verdict.decision in EXPECTATIONS[case["expect"]])
+            )
+    if not results:
+        raise Refusal(f"{path} holds no case")
+    return results
+
+
+def check_examples(config: Config) -> list[Result]:
+    """An example is a command, or a file tool and a path, as in `Write db/schema.sql`."""
+    if config.faults:
+        raise Refusal(config.faults[0])
+    results = []
+    for policy in custom.survey(config):
+        for expected, examples in policy.entry.get("examples", {}).items():
+            for example in examples:
+                tool, _, path = example.partition(" ")
+                call = action(tool, path) if tool in TEXT_KEYS else action("Bash", example)
+                context = Context(_event(call, config.project), call, config.project)
+                got = "match" if rules.apply(policy.entry, context) else "pass"
+                results.append(Result(policy.name, example, expected, got, got == expected))
+    return results

@@ -1,0 +1,91 @@
+"""Splits the code of any scripting language into names, strings and signs, dropping its comments."""
+
+from __future__ import annotations
+
+from failproofai.shell.command import MARK, UNKNOWN
+from failproofai.shell.rare_words import unescape
+from failproofai.shell.words import NAME_CHARS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    # kind, text. Kinds: name, string, template (a string with code in it), command (in backticks), sign.
+    Token = tuple[str, str]
+
+SIGNS = ("===", "!==", "==", "!=", "=>", "->", "::", "&&", "||", "??", "?.", "<=", ">=", ">>", "+=")
+STRING_PREFIXES = ("f", "r", "b", "u", "rb", "br", "rf", "fr")
+SIGILS = ("perl", "php")
+QUOTE_WORDS = {"qx": "command", "q": "string", "qq": "template"}
+BRACKETS = {"(": ")", "{": "}", "[": "]", "/": "/"}
+
+
+def tokens(code: str, language: str) -> list[Token]:
+    found: list[Token] = []
+    comments = {"javascript": ("//",), "php": ("//", "#"), "lua": ("--",)}.get(language, ("#",))
+    name_chars = NAME_CHARS + ("" if language in ("python", "ruby") else "$")
+    at = 0
+    while at < len(code):
+        char = code[at]
+        if char in " \t\r":
+            at += 1
+        elif code.startswith(comments, at) and code[at - 1 : at] != "$":
+            at = code.find("\n", at) % (len(code) + 1)
+        elif code.startswith("/*", at) and language in ("javascript", "php"):
+            at = (code.find("*/", at + 2) % (len(code) + 1)) + 2
+        elif char in "'\"`":
+            prefix = found.pop()[1] if language == "python" and _has_prefix(found, code, at) else ""
+            at = _string(code, at, language, prefix.lower(), found)
+        elif char == MARK:
+            end = code.find(MARK, at + 1) + 1
+            found.append(("string", code[at:end] if end else UNKNOWN))
+            at = end or len(code)
+        elif char in name_chars:
+            ahead = code[at : at + 256]
+            name = ahead[: len(ahead) - len(ahead.lstrip(name_chars))]
+            at += len(name)
+            is_ruby_command = language == "ruby" and name == "x" and found[-1:] == [("sign", "%")]
+            if code[at : at + 1] in BRACKETS and (is_ruby_command or (language == "perl" and name in QUOTE_WORDS)):
+                end = code.find(BRACKETS[code[at]], at + 1) % (len(code) + 1)
+                found.append((QUOTE_WORDS.get(name, "command"), code[at + 1 : end]))
+                at = end + 1
+            else:
+                found.append(("name", name))
+        elif char == "/" and language != "python" and (end := _regex_end(code, at, found)):
+            found.append(("string", UNKNOWN))
+            at = end
+        else:
+            sign = next((each for each in SIGNS if code.startswith(each, at)), char) if char in "=!-:&|?<>+" else char
+            found.append(("sign", sign))
+            at += len(sign)
+    return found
+
+
+def _has_prefix(found: list[Token], code: str, at: int) -> bool:
+    return bool(found) and code[at - 1].isalpha() and found[-1][1].lower() in STRING_PREFIXES
+
+
+def _regex_end(code: str, at: int, found: list[Token]) -> int:
+    """Past a regular expression that starts here, or 0. A quote inside one opens no string."""
+    if found and (found[-1][0] != "sign" or found[-1][1] in (")", "]")):
+        return 0
+    line = code[at + 1 : at + 200].partition("\n")[0].replace("\\\\", "..").replace("\\/", "..")
+    return at + line.find("/") + 2 if "/" in line else 0
+
+
+def _string(code: str, at: int, language: str, prefix: str, found: list[Token]) -> int:
+    quote = code[at] * 3 if language == "python" and code.startswith(code[at] * 3, at) else code[at]
+    start = end = at + len(quote)
+    while (end := code.find(quote, search := end)) >= 0:
+        before = code[search:end]
+        if (len(before) - len(before.rstrip("\\"))) % 2 == 0:
+            break
+        end += 1
+    end %= len(code) + 1
+    if quote == "`":
+        kind = "template" if language == "javascript" else "command"
+    elif "f" in prefix or (quote == '"' and language in (*SIGILS, "ruby")):
+        kind = "template"
+    else:
+        kind = "string"
+    text = code[start:end]
+    found.append((kind, text if "r" in prefix or "\\" not in text else unescape(text)))
+    return end + len(quote)

@@ -1,0 +1,144 @@
+"""Programs that run another command."""
+
+from __future__ import annotations
+
+from failproofai.shell.command import UNKNOWN, Command, Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.shell.walker import Scope, Walker
+
+# Program -> its options that take a value.
+VALUED = {
+    "sudo": "-u -g -C -D -h -p -R -T -U -r -t --user --group --chdir --host --prompt",
+    "doas": "-u -C",
+    "pkexec": "--user",
+    "env": "-u -C -S -a --unset --chdir --split-string --argv0",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n -p --class --classdata",
+    "timeout": "-s -k --signal --kill-after",
+    "time": "-f -o --format --output",
+    "stdbuf": "-i -o -e --input --output --error",
+    "strace": "-e -o -p -s -u -E -P",
+    "ltrace": "-e -o -p -s",
+    "caffeinate": "-t -w",
+    "nsenter": "-t --target",
+    "xvfb-run": "-n -s -f -e --server-args",
+    "systemd-run": "-u -p -E --unit --property",
+    "dotenv": "-e -f -v",
+    "npx": "-p -c --package --call",
+    "uvx": "-p --from --with --python",
+    "xargs": "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+    "parallel": "-j -n -N -I --jobs",
+}
+RUNNER_VALUED = (
+    "-n -p -C --name --prefix --with --python --project --directory --env-file --extra --group --filter --spec"
+)
+RUN_WORDS = ("run", "exec", "dlx", "x")
+TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu")
+PACKAGE_RUNNERS = ("npx", "pnpx", "bunx", "uvx")
+
+
+def options_of(command: Command) -> Options:
+    return Options(command.args, VALUED.get(command.program, "").split(), in_order=True)
+
+
+def wrapped(command: Command) -> tuple[dict[str, str], list[str]]:
+    """The assignments and the command that follow a wrapper's own arguments."""
+    options = options_of(command)
+    argv = options.operands[command.program in TAKES_ONE_OPERAND :]
+    argv = argv[argv[:1] in (["-"], ["--"]) or (command.program == "dotenv" and argv[:1] == ["run"]) :]
+    count = next((at for at, word in enumerate(argv) if not word.partition("=")[1]), len(argv))
+    return dict(word.split("=", 1) for word in argv[:count]), argv[count:]
+
+
+def prefix(walker: Walker, command: Command, scope: Scope) -> str:
+    program, options = command.program, options_of(command)
+    env, argv = wrapped(command)
+    if program == "command" and options.has("-v", "-V"):
+        return f"/usr/bin/{argv[0]}\n" if argv else ""
+    if program not in ("command", "builtin"):
+        scope = scope.child()
+        scope.variables.update((name, [value]) for name, value in env.items())
+    if program in ("env", "sudo"):
+        for folder in options.values("-C" if program == "env" else "-D", "--chdir"):
+            scope.change_folder(folder)
+    if program in ("env", "npx") and (texts := options.values("-S", "--split-string", "-c", "--call")):
+        return walker.run_text(" ".join(texts + argv), scope, command.stdin)
+    if program == "sudo" and options.has("-s", "-i") and not argv:
+        argv = ["sh"]
+    elif program == "sudoedit":
+        argv = ["vi", *argv]
+    elif program in PACKAGE_RUNNERS and argv:
+        argv = [_without_version(argv[0]), *argv[1:]]
+    return walker.run(argv, scope, command.stdin, {**command.env, **env}) if argv else UNKNOWN
+
+
+def _without_version(package: str) -> str:
+    return (package[:1] + package[1:].partition("@")[0]).partition("==")[0]
+
+
+def runner(walker: Walker, command: Command, scope: Scope) -> str:
+    """`uv run X`, `bundle exec X` and their kin."""
+    valued = RUNNER_VALUED.split()
+    words = Options(command.args, valued, in_order=True).operands
+    words = words[words[:2] == ["tool", "run"] :]
+    if not words or words[0] not in RUN_WORDS or (words[0] == "run" and command.program in ("pnpm", "yarn")):
+        return UNKNOWN
+    argv = Options(words[1:], valued, in_order=True).operands
+    if not argv:
+        return UNKNOWN
+    argv = ["python", *argv] if argv[0] == "-" else [_without_version(argv[0]), *argv[1:]]
+    return walker.run(argv, scope.child(), command.stdin, command.env)
+
+
+def text_runner(walker: Walker, command: Command, scope: Scope) -> str:
+    """Programs that take their command as shell text, or as words."""
+    program, scope = command.program, scope.child()
+    text_options = ("-c", "--command", "--run") if program not in ("tmux", "screen", "watch") else ()
+    if texts := Options(command.args, text_options).values(*text_options):
+        return walker.run_text(texts[0], scope, command.stdin)
+    if program in ("at", "batch", "su") and command.stdin:
+        return walker.run_text(command.stdin, scope, None)
+    if program == "watch":
+        words = Options(command.args, ("-n", "--interval"), in_order=True).operands
+        return walker.run_text(" ".join(words), scope, None)
+    if program == "tmux":
+        verb, *rest = Options(command.args, ("-L", "-S", "-f"), in_order=True).operands or [""]
+        words = Options(rest, ("-s", "-n", "-t", "-c", "-x", "-y", "-e"), in_order=True).operands
+        if not verb.startswith(("new", "split", "send", "run", "respawn")):
+            return UNKNOWN
+        if verb.startswith("send") or len(words) == 1:
+            return walker.run_text(" ".join("\n" if word in ("Enter", "C-m") else word for word in words), scope, None)
+    else:
+        words = Options(command.args, ("-S", "-w", "-E", "-u", "-g", "-t", "-X"), in_order=True).operands
+        words = words[program in ("flock", "script", "sg") :] if program not in ("su", "nix-shell") else []
+    return walker.run(words, scope, command.stdin) if words else UNKNOWN
+
+
+def xargs(walker: Walker, command: Command, scope: Scope) -> str:
+    options = options_of(command)
+    argv, fed = options.operands or ["echo"], command.stdin or UNKNOWN
+    for path in options.values("-a", "--arg-file"):
+        command.uses("read", path)
+        fed = UNKNOWN
+    slots = [slot or "{}" for slot in options.values("-I", "-J", "-i", "--replace")]
+    if command.program == "parallel":
+        if ":::" in argv:
+            argv, fed = argv[: argv.index(":::")], "\n".join(argv[argv.index(":::") + 1 :])
+        text = " ".join(argv)
+        argv, slots = ["sh", "-c", text if "{}" in text else text + " {}"], ["{}"]
+    if not slots:
+        walker.spend(len(fed))
+        items = fed.splitlines() if options.has("-0", "--null", "-d") else fed.replace('"', "").replace("'", "").split()
+        return walker.run(argv + items, scope.child(), None)
+    return run_for_each(walker, argv, slots[0], fed.splitlines(), scope)
+
+
+def run_for_each(walker: Walker, argv: list[str], slot: str, items: list[str], scope: Scope) -> str:
+    printed = []
+    for item in dict.fromkeys(items):
+        walker.spend(sum(len(word) + word.count(slot) * len(item) for word in argv))
+        printed.append(walker.run([word.replace(slot, item) for word in argv], scope.child(), None))
+    return "".join(printed)
