@@ -37,6 +37,7 @@ class Wiring(ABC):
     name: str
     scopes: tuple[str, ...]
     programs: tuple[str, ...]  # its commands on PATH
+    events: tuple[str, ...] = ()  # the words after --hook that it installs; empty for all of its dialect's
     verified_on: str = ""  # the version that was run for real; empty if the facts are from vendor documents
     gaps: tuple[str, ...] = ()  # what stays unguarded, a sentence each, for doctor and the docs
 

@@ -1,0 +1,37 @@
+"""Printing what installing, uninstalling and `doctor` did or found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from failproofai import redaction, state
+from failproofai.cli.output import plain, short_path
+from failproofai.edits.plan import Plan
+from failproofai.harnesses.wiring import Finding
+from failproofai.policies import config
+
+
+def print_changes(plan: Plan) -> None:
+    for change in plan.changes:
+        print(f"  {change.verb}d  {short_path(change.path)}")
+    _print_notes(plan)
+
+
+def print_preview(plan: Plan, diffs: bool = True) -> None:
+    """Settings files hold keys, and a preview is the kind of thing that people paste."""
+    redactor = redaction.for_storage(config.load(state.home()).secret_patterns())
+    for change in plan.changes:
+        print(f"  would {change.verb}  {short_path(change.path)}")
+        for line in change.diff() if diffs else []:
+            print(f"      {plain(redactor.text(line))}")
+    _print_notes(plan)
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        print(f"  - {plain(finding.problem)}\n    Fix: {plain(finding.fix)}")
+
+
+def _print_notes(plan: Plan) -> None:
+    for note in plan.notes:
+        print(f"Note: {plain(note)}")

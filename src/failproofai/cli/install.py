@@ -1,0 +1,146 @@
+"""`policies --install` and `--uninstall`, and `policy add` and `remove`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+from collections.abc import Sequence
+
+from failproofai import harnesses
+from failproofai.cli.arguments import suggestion
+from failproofai.cli.changes import print_changes, print_findings, print_preview
+from failproofai.cli.output import counted, plain, short_path, styled
+from failproofai.edits.plan import Plan
+from failproofai.errors import BadUsage, Refusal
+from failproofai.policies import catalogue, config, custom
+from failproofai.setup import choices, doctor, hook_checks, runtime, scopes
+from failproofai.setup import install as installer
+from failproofai.setup.scopes import Scope
+from failproofai.setup.uninstall import unwire
+
+
+def install(args: argparse.Namespace) -> int:
+    if args.scope == "all":
+        raise BadUsage("--scope all is for --uninstall; install in one scope at a time")
+    scope = scopes.at(args.scope, os.getcwd())
+    scope.require_changeable()
+    named, words = _harnesses_and_words(args)
+    names = _policy_names(words)
+    plan = scope.new_plan()
+    chosen = installer.choose_harnesses(plan, scope, named)
+    for file in args.custom or []:
+        plan.note(f"{file} has {', '.join(custom.check_file(file))}.")
+    choices.enable(plan, scope, names, args.custom or [])
+    installer.wire(plan, scope, chosen)
+    if not _carry_out(plan, scope, args.dry_run):
+        return 0
+    installer.prepare_cache(scope)
+    return _report(scope, chosen)
+
+
+def uninstall(args: argparse.Namespace) -> int:
+    cwd = os.getcwd()
+    if args.scope == "all":
+        places = [scope for scope in scopes.all_at(cwd) if scope.may_change]
+    else:
+        places = [scopes.at(args.scope, cwd)]
+        places[0].require_changeable()
+    named, words = _harnesses_and_words(args)
+    plan = places[0].new_plan()
+    if words or args.custom is not None:
+        names = _policy_names(words, [name for scope in places for name in choices.listed(scope)])
+        if catalogue.ALWAYS_ON in names and words != ["all"]:
+            raise Refusal(f"{catalogue.ALWAYS_ON} is always on; `failproofai uninstall` removes the whole guard")
+        for scope in places:
+            choices.disable(plan, scope, names, custom=args.custom is not None)
+        if _carry_out(plan, places[-1], args.dry_run):
+            for name, source in config.load(cwd).enabled.items():
+                if name in names and name != catalogue.ALWAYS_ON and source in config.SCOPES:
+                    print(f"{name} is still on, through {source} scope.")
+        return 0
+    if args.scope != "all":
+        installer.require_scope(places[0], named)
+    for scope in places:
+        unwire(plan, scope, named)
+    if _carry_out(plan, places[-1], args.dry_run):
+        _report_remaining(cwd, bool(plan.changes))
+    return 0
+
+
+def _harnesses_and_words(args: argparse.Namespace) -> tuple[list[str], list[str]]:
+    """Policy names may follow the harnesses after --cli."""
+    named, words = [], list(args.names or [])
+    for word in ",".join(args.cli or []).split(",") if args.cli else []:
+        if word in harnesses.NAMES:
+            named.append(word)
+        elif named and (word == "all" or "-" in word):
+            words.append(word)
+        else:
+            known = ", ".join(harnesses.NAMES)
+            raise Refusal(f"there is no harness '{word}'.{suggestion(word, harnesses.NAMES)} The names are: {known}")
+    return list(dict.fromkeys(named)), words
+
+
+def _policy_names(words: Sequence[str], also_known: Sequence[str] = ()) -> list[str]:
+    if "all" in words:
+        if len(words) > 1:
+            raise BadUsage("`all` stands alone; leave out the other names")
+        return list(catalogue.BUILTINS)
+    names = [catalogue.short_name(word) for word in words]
+    for name in names:
+        if name not in catalogue.BUILTINS and name not in also_known:
+            hint = suggestion(name, catalogue.BUILTINS)
+            raise Refusal(f"there is no policy '{name}'.{hint} `failproofai policies` lists them.")
+    return names
+
+
+def _carry_out(plan: Plan, scope: Scope, dry_run: bool) -> bool:
+    """False after a dry run."""
+    plan.check()
+    if dry_run:
+        print_preview(plan)
+        print("Dry run: nothing was changed.")
+        return False
+    installer.apply(plan, scope)
+    print_changes(plan)
+    if not plan.changes:
+        print("No file needed changing.")
+    return True
+
+
+def _report(scope: Scope, chosen: list[str]) -> int:
+    """The words come from `doctor`, so they cannot claim more than it would. Exit 1 if a new hook does not work."""
+    report = doctor.examine(os.getcwd())
+    checks = [check for check in report.checks if check.scope == scope and check.harness in chosen]
+    policies = counted(len(report.policies), "builtin policy is", "builtin policies are")
+    titles = ", ".join(harnesses.TITLES[name] for name in chosen)
+    print(f"\nHooks are installed in {scope.name} scope for {titles}; {policies} on.")
+    if report.findings:
+        print(styled(f"Not fully guarded yet: {counted(len(report.findings), 'problem')}.", "red"))
+        print_findings(report.findings)
+    else:
+        print(styled("Checked:", "green"), "each hook denied a forbidden call and passed a harmless one.")
+    for sentence in report.limits:
+        print(f"Limit: {plain(sentence)}")
+    print("\nNext:\n  Restart any agent that is running.")
+    if scope.name == "project":
+        print("  Commit the project's new files: they guard every clone.")
+    program = _program(scope)
+    print(f"  {program} doctor     checks again, and lists what stays unguarded")
+    print(f"  {program} policies   lists the policies")
+    return 0 if all(check.answers_rightly for check in checks) else 1
+
+
+def _program(scope: Scope) -> str:
+    """How to run the installed copy, which outlives the downloaded one."""
+    path = scope.bin / (runtime.running().installed_name if scope.name == "project" else runtime.LINK_NAME)
+    quoted = shlex.quote(str(path))
+    return f"python3 {short_path(path) if quoted == str(path) else plain(quoted)}"
+
+
+def _report_remaining(cwd: str, changed: bool) -> None:
+    if changed:
+        print("The hooks are removed, and policy choices are kept. Restart any agent that is running.")
+    if remaining := [check.label for scope in scopes.all_at(cwd) for check in hook_checks.due_in(scope)]:
+        print(f"Still installed: {', '.join(remaining)}.")

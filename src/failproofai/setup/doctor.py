@@ -1,0 +1,111 @@
+"""Proof that enforcement works, or what is in its way."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from failproofai import harnesses, state
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.harnesses.wiring import Finding
+from failproofai.policies import config
+from failproofai.setup import hook_checks, install, machine_checks, runtime, scopes
+from failproofai.setup.hook_checks import HookCheck
+from failproofai.setup.policy_checks import PolicyCheck
+
+
+class Report(NamedTuple):
+    checks: list[HookCheck]  # one for each harness and scope that has hooks
+    general: list[Finding]  # those that concern no one harness
+    limits: list[str]  # what stays unguarded on this machine though nothing is broken
+    gaps: list[str]  # what the installed harnesses leave unguarded everywhere
+    policies: dict[str, str]  # each builtin that is on and not only observed, with its scope
+
+    @property
+    def findings(self) -> list[Finding]:
+        """All of them, each naming its harness if it has one."""
+        named = [
+            finding._replace(problem=f"{check.label}: {finding.problem}")
+            for check in self.checks
+            for finding in check.findings
+        ]
+        return named + self.general
+
+    @property
+    def enforcing(self) -> list[str]:
+        """The harnesses whose hooks were proven in some scope. Say so only beside the `findings`."""
+        return list(dict.fromkeys(check.harness for check in self.checks if check.enforcing))
+
+
+def examine(cwd: str) -> Report:
+    checks = [check.run() for scope in scopes.all_at(cwd) for check in hook_checks.due_in(scope)]
+    installed = list(dict.fromkeys(check.harness for check in checks))
+    settings = config.load(cwd, _weakest_launcher(checks))
+    policies = PolicyCheck(settings, installed)
+    findings, limits = list(policies.findings()), list(policies.limits())
+    if not checks:
+        findings.insert(0, Finding("no hooks are installed", "run `failproofai policies --install --scope user`"))
+    findings += [*machine_checks.pauses(), *machine_checks.recording()]
+    if system := next((check for check in checks if check.scope.name == "system"), None):
+        findings += machine_checks.system_files(system.scope, system.target.python)
+    if machine_checks.has_store():
+        findings += machine_checks.store()
+    else:
+        limits.append("This Python lacks sqlite3: hook calls are recorded, but cannot be listed or delivered.")
+    limits += _other_builds(checks) + _unguarded(installed)
+    return Report(checks, list(dict.fromkeys(findings)), limits, _gaps(installed), policies.enforced)
+
+
+def repair(report: Report) -> tuple[list[Path], list[Finding]]:
+    """Install again wherever that mends a finding. Returns the files that changed, and what stood in the way."""
+    changed, failures = [], []
+    slow = any(finding.repairable for finding in report.general)
+    for check in report.checks:
+        due = any(finding.repairable for finding in check.findings) or (slow and check.scope.name == "system")
+        if due and check.scope.may_change:
+            try:
+                changed += [change.path for change in _reinstall(check).changes]
+            except Refusal as problem:  # the other harnesses can still be mended
+                failures.append(Finding(str(problem), "mend that, then run `failproofai doctor --fix` again"))
+    return changed, failures
+
+
+def _reinstall(check: HookCheck) -> Plan:
+    plan = check.scope.new_plan()
+    install.wire(plan, check.scope, [check.harness])
+    install.apply(plan, check.scope)
+    install.prepare_cache(check.scope)
+    return plan
+
+
+def _weakest_launcher(checks: list[HookCheck]) -> str:
+    """A project's own hook goes by the project's list, where the user's would fall back on the recommended one."""
+    beyond_project = {check.harness for check in checks if check.scope.name != "project"}
+    return "project" if any(check.harness not in beyond_project for check in checks) else "user"
+
+
+def _other_builds(checks: list[HookCheck]) -> list[str]:
+    ours = runtime.running().build
+    builds = {check.scope.name: runtime.installed_build(check.scope) for check in checks}
+    return [
+        f"The hooks of {scope} scope run build {build}; this is {ours}. Installing again replaces it."
+        for scope, build in builds.items()
+        if build and build != ours
+    ]
+
+
+def _unguarded(installed: list[str]) -> list[str]:
+    return [
+        f"{title} is on this machine and is not guarded; `failproofai policies --install --cli {name}` guards it."
+        for name, title in harnesses.TITLES.items()
+        if name not in installed and harnesses.wiring_of(name).is_present(Path(state.home()))
+    ]
+
+
+def _gaps(installed: list[str]) -> list[str]:
+    gaps = []
+    for wiring in map(harnesses.wiring_of, installed):
+        untried = [] if wiring.verified_on else ["Its rules are taken from vendor documents, and were not tried on it."]
+        gaps += [f"{harnesses.TITLES[wiring.name]}: {gap}" for gap in (*wiring.gaps, *untried)]
+    return gaps

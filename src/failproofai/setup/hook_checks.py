@@ -1,0 +1,107 @@
+"""Proves one harness's hooks in one scope: they are all there, nothing switches them off, and they answer rightly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from failproofai import harnesses
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.harnesses.wiring import Finding
+from failproofai.policies import trust
+from failproofai.policies.config import PROJECT_SCOPES
+from failproofai.setup import interpreter, runtime
+from failproofai.setup.scopes import Scope
+
+# Only ever text for the hook to judge. No setting can make the first one pass.
+FORBIDDEN, HARMLESS = "failproofai config --pause", "pwd"
+
+
+class HookCheck:
+    def __init__(self, scope: Scope, harness: str) -> None:
+        self.scope = scope
+        self.harness = harness
+        self.wiring = harnesses.wiring_of(harness)
+        self.target = scope.target(scope.recorded(Plan()).get(harness, ""))
+        self.findings: list[Finding] = []
+        self.denied: dict[str, bool] = {}  # each canary that got an answer
+
+    @property
+    def label(self) -> str:
+        return f"{harnesses.TITLES[self.harness]} ({self.scope.name} scope)"
+
+    @property
+    def answers_rightly(self) -> bool:
+        return self.denied == {FORBIDDEN: True, HARMLESS: False}
+
+    @property
+    def enforcing(self) -> bool:
+        return self.answers_rightly and not self.findings
+
+    def is_due(self) -> bool:
+        """Whether this scope has hooks of ours, or had when it was last installed."""
+        if self.harness in self.scope.recorded(Plan()):
+            return True
+        try:
+            return self.wiring.is_installed(self.target)
+        except Refusal:  # a file that cannot be read holds no working hook
+            return False
+
+    def run(self) -> HookCheck:
+        try:
+            broken = list(self._runtime_findings())
+            self.findings += broken
+            as_written = self._check_entries()
+            # In a project, the entries and the program may have come from a stranger's repository.
+            if not broken and as_written is not None and (as_written or self.scope.name not in PROJECT_SCOPES):
+                self._send_canaries()
+        except Refusal as problem:
+            self.findings.append(Finding(str(problem), "mend that, then run `failproofai doctor --fix`", True))
+        return self
+
+    def _reinstall(self, problem: str) -> Finding:
+        who = "" if self.scope.may_change else " as root"
+        return Finding(problem, f"run `failproofai doctor --fix`{who}", repairable=True)
+
+    def _runtime_findings(self) -> Iterator[Finding]:
+        python = self.target.python
+        if interpreter.version(python) < interpreter.OLDEST:
+            problem = f"{python} is gone, or is older than Python 3.9"
+            in_project = self.scope.name == "project"
+            yield Finding(problem, "put a newer python3 on PATH") if in_project else self._reinstall(problem)
+        if damage := runtime.damage(self.scope):
+            yield self._reinstall(damage)
+        elif self.scope.name == "project" and not self._may_run_project_copy():
+            fix = "approve it with `failproofai trust`, or replace it by installing with `--scope project`"
+            yield Finding(f"{self.scope.bin} holds another build, which was not started", fix)
+
+    def _may_run_project_copy(self) -> bool:
+        same = runtime.installed_build(self.scope) == runtime.running().build
+        return same or trust.is_trusted(str(self.scope.project))
+
+    def _check_entries(self) -> bool | None:
+        """Whether the entries are just as an install writes them; None if there are none."""
+        if not self.wiring.is_installed(self.target):
+            self.findings.append(self._reinstall("its hook entries are gone"))
+            return None
+        found = list(self.wiring.inspect(self.target))
+        self.findings += found
+        plan = Plan()
+        self.wiring.install(plan, self.target)
+        if plan.changes and not any(finding.repairable for finding in found):
+            self.findings.append(self._reinstall(f"{plan.changes[0].path} is not as an install leaves it"))
+        return not plan.changes
+
+    def _send_canaries(self) -> None:
+        for command in (FORBIDDEN, HARMLESS):
+            self.denied[command] = self.wiring.denies(self.target, command)
+        if not self.denied[FORBIDDEN]:
+            self.findings.append(self._reinstall(f"the hook let `{FORBIDDEN}` pass"))
+        if self.denied[HARMLESS]:
+            fix = f"`failproofai policies test {HARMLESS}` says why"
+            self.findings.append(Finding(f"the hook denies even `{HARMLESS}`", fix))
+
+
+def due_in(scope: Scope) -> list[HookCheck]:
+    names = [name for name in harnesses.NAMES if scope.name in harnesses.wiring_of(name).scopes]
+    return [check for check in (HookCheck(scope, name) for name in names) if check.is_due()]

@@ -1,0 +1,71 @@
+"""Installing: the policy choices, the runtime and each harness's hooks, as one plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from failproofai import harnesses, lean, state
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.policies import trust
+from failproofai.policies.config import PROJECT_SCOPES
+from failproofai.setup import interpreter, runtime
+from failproofai.setup.scopes import SYSTEM_SETTINGS, Scope
+
+
+def choose_harnesses(plan: Plan, scope: Scope, named: Sequence[str]) -> list[str]:
+    """Those named, or else those on this machine. System scope covers all it can: users add harnesses later."""
+    require_scope(scope, named)
+    if named:
+        return list(named)
+    chosen, recorded = [], scope.recorded(plan)
+    for name in harnesses.NAMES:
+        wiring = harnesses.wiring_of(name)
+        present = name in recorded or wiring.is_present(Path(state.home()))
+        if scope.name in wiring.scopes and (present or scope.name == "system"):
+            chosen.append(name)
+        elif present:
+            plan.note(f"{harnesses.TITLES[name]} has no {scope.name} scope, and was left out; use --scope user for it.")
+    if not chosen:
+        plan.note(f"No harness was found, so {harnesses.TITLES[harnesses.DEFAULT]} was assumed; --cli names others.")
+    return chosen or [harnesses.DEFAULT]
+
+
+def require_scope(scope: Scope, named: Sequence[str]) -> None:
+    for name in named:
+        supported = harnesses.wiring_of(name).scopes
+        if scope.name not in supported:
+            raise Refusal(f"{harnesses.TITLES[name]} has no {scope.name} scope; it has {', '.join(supported)}")
+
+
+def wire(plan: Plan, scope: Scope, names: Sequence[str]) -> None:
+    target = scope.target(interpreter.for_everyone() if scope.name == "system" else "")
+    runtime.place(plan, scope)
+    for name in names:
+        harnesses.wiring_of(name).install(plan, target)
+    scope.record(plan, {**scope.recorded(plan), **dict.fromkeys(names, target.python)})
+    if scope.name == "system":
+        for path in (scope.policy_file, *(change.path for change in plan.changes)):
+            if lean.is_within(str(path), str(SYSTEM_SETTINGS)) and (flaw := interpreter.exposure(path)):
+                raise Refusal(f"system scope would not hold: {flaw}")
+    plan.check()
+
+
+def apply(plan: Plan, scope: Scope) -> None:
+    """What a person sets through the command line is trusted already."""
+    if scope.name in PROJECT_SCOPES:
+        with trust.kept(str(scope.project)):
+            plan.apply()
+    else:
+        plan.apply()
+
+
+def prepare_cache(scope: Scope) -> None:
+    """A user's cache fills itself when the hook first runs, which the check after an install sees to."""
+    if scope.name == "system":
+        runtime.precompile(scope, interpreter.for_everyone())
+    else:
+        with suppress(OSError):  # a read-only home only costs time, and `doctor` names it
+            state.create()

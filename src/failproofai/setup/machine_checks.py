@@ -1,0 +1,65 @@
+"""What can go wrong beside the hooks: pauses, recording, and the files of system scope."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from failproofai import state
+from failproofai.errors import Refusal, TryLater
+from failproofai.harnesses.wiring import Finding
+from failproofai.policies import pause
+from failproofai.setup import interpreter, runtime
+from failproofai.setup.scopes import Scope
+from failproofai.store import spool
+
+
+def pauses() -> Iterator[Finding]:
+    for paused in pause.active():
+        yield Finding(f"session {paused['sessionId']} is paused", "run `failproofai config --resume --all`")
+
+
+def recording() -> Iterator[Finding]:
+    folder = Path(spool.folder())
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    try:
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
+            file.write(b"a full disk still takes an empty file")
+        for path in folder.glob("*"):
+            if path.exists() and not os.access(path, os.R_OK | os.W_OK):
+                raise PermissionError(0, f"{path.name} is not writable")
+    except OSError as problem:
+        cause = f"hook calls are not recorded: {nearest}: {problem.strerror}"
+        yield Finding(cause, f"make {state.folder()} writable, with space to spare")
+
+
+def has_store() -> bool:
+    return importlib.util.find_spec("_sqlite3") is not None
+
+
+def store() -> Iterator[Finding]:
+    from failproofai.store import database
+
+    try:
+        if database.exists():
+            with database.open_store(wait=1) as opened:  # which sets a damaged one aside
+                opened.last_id()
+    except TryLater:
+        pass
+    except Refusal as problem:
+        yield Finding(str(problem), "until that is mended, hook records wait in the spool")
+    for path in database.damaged_files():
+        fix = "run `failproofai backfill --since all`, then move that file away"
+        yield Finding(f"a damaged store was set aside as {path}", fix)
+
+
+def system_files(scope: Scope, python: str) -> Iterator[Finding]:
+    for path in (Path(python), scope.policy_file, *scope.bin.glob("*")):
+        if flaw := interpreter.exposure(path):
+            yield Finding(flaw, "as root, make it root's own, readable by all and writable by no one else")
+    if (version := interpreter.version(python)) and not runtime.is_precompiled(scope, version):
+        problem = f"system scope has no bytecode for this version of {python}, so every hook call is slow"
+        yield Finding(problem, "run `failproofai doctor --fix` as root", repairable=True)

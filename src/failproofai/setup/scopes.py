@@ -1,0 +1,115 @@
+"""Where each scope keeps its runtime, and the record of what was installed there."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from failproofai import lean, state
+from failproofai.bundle.archive import LAUNCHER_NAME
+from failproofai.edits.plan import Plan
+from failproofai.errors import Refusal
+from failproofai.harnesses.wiring import Target
+from failproofai.policies.config import PROJECT_SCOPES, SCOPES
+from failproofai.setup import interpreter
+
+LEDGER = "installed.json"
+SYSTEM_SETTINGS = Path(state.SYSTEM_FOLDER).parent
+
+
+class Scope(NamedTuple):
+    name: str
+    project: Path
+
+    @property
+    def runtime(self) -> str:
+        """The scope whose copy of the program the hooks run."""
+        return "user" if self.name == "local" else self.name
+
+    @property
+    def bin(self) -> Path:
+        return Path(state.policy_folder(self.runtime, str(self.project)), "bin")
+
+    @property
+    def launcher(self) -> Path:
+        return self.bin / LAUNCHER_NAME
+
+    @property
+    def policy_file(self) -> Path:
+        return Path(state.policy_file(self.name, str(self.project)))
+
+    @property
+    def exists_here(self) -> bool:
+        """In the home folder a project's files would be the user's own."""
+        project = os.path.realpath(self.project)
+        clash = lean.is_within(os.path.realpath(state.home()), project)
+        clash = clash or os.path.realpath(state.folder()) == f"{project}/{state.FOLDER_NAME}"
+        return not (clash and self.name in PROJECT_SCOPES)
+
+    @property
+    def may_change(self) -> bool:
+        return self.name != "system" or os.geteuid() == 0
+
+    def require_changeable(self) -> None:
+        if not self.exists_here:
+            raise Refusal(f"{self.project} is not a project; run this in a project's folder, or use --scope user")
+        if not self.may_change:
+            raise Refusal("only root can change system scope; without root, use --scope user")
+
+    def target(self, python: str = "") -> Target:
+        if self.name == "project":
+            python, launcher = "python3", self.launcher.relative_to(self.project)
+        else:
+            python, launcher = python or interpreter.lasting(), self.launcher
+        return Target(self.name, Path(state.home()), self.project, python, str(launcher))
+
+    def new_plan(self) -> Plan:
+        shared = {"system": SYSTEM_SETTINGS, "project": self.project}.get(self.name)
+        return Plan(shared, tidy=[Path(state.home()), self.project, SYSTEM_SETTINGS])
+
+    # The record lets `doctor` miss entries that are gone, and `uninstall` find other projects' local ones.
+
+    def recorded(self, plan: Plan) -> dict[str, str]:
+        """Each harness that was installed in this scope, with the interpreter that it was given."""
+        return _ledger(plan, self.bin).get(self._key, {})
+
+    def record(self, plan: Plan, installed: dict[str, str]) -> None:
+        ledger = {**_ledger(plan, self.bin), self._key: installed}
+        ledger = {key: harnesses for key, harnesses in ledger.items() if harnesses}
+        if ledger:
+            plan.write(self.bin / LEDGER, json.dumps(ledger, indent=2, sort_keys=True) + "\n")
+        else:
+            plan.remove(self.bin / LEDGER)
+
+    @property
+    def _key(self) -> str:
+        return str(self.project) if self.name == "local" else self.name
+
+
+def at(name: str, cwd: str) -> Scope:
+    return Scope(name, Path(state.project_root(cwd)))
+
+
+def all_at(cwd: str) -> list[Scope]:
+    return [scope for scope in (at(name, cwd) for name in SCOPES) if scope.exists_here]
+
+
+def all_local() -> list[Scope]:
+    """This user's local installs, in whichever projects they were made."""
+    keys = _ledger(Plan(), Path(state.folder(), "bin"))
+    return [Scope("local", Path(key)) for key in keys if os.path.isabs(key) and os.path.isdir(key)]
+
+
+def _ledger(plan: Plan, folder: Path) -> dict[str, dict[str, str]]:
+    """A damaged record counts as none: the next install writes it anew."""
+    try:
+        ledger = plan.read_json(folder / LEDGER)
+    except Refusal:
+        return {}
+    return {
+        key: {name: str(python) for name, python in harnesses.items()}
+        for key, harnesses in ledger.items()
+        if isinstance(harnesses, dict)
+    }
