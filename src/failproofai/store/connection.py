@@ -40,12 +40,16 @@ def connect(path: str, migrations: Sequence[str], wait: float = WAIT_SECONDS) ->
     return db
 
 
-def connect_read_only(path: str, migrations: Sequence[str]) -> sqlite3.Connection:
-    """For a folder that cannot be written. With no journal beside it, nobody else is writing either."""
-    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+def connect_read_only(path: str, migrations: Sequence[str]) -> sqlite3.Connection | None:
+    """For a disk that cannot be written. None if the file has no tables yet."""
+    # With an empty journal or none, the file is whole by itself and nobody is writing to it.
+    journal = f"{path}-wal"
+    mode = "mode=ro" if os.path.exists(journal) and os.path.getsize(journal) else "immutable=1"
     quoted = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
     db = sqlite3.connect(f"file:{quoted}?{mode}", uri=True, isolation_level=None)
-    _version(db, path, migrations)
+    if not _version(db, path, migrations):
+        db.close()
+        return None
     db.execute("PRAGMA temp_store = MEMORY")
     return db
 

@@ -6,7 +6,7 @@
         ids, lines = store.read_after(store.position("collector"))
         store.advance("collector", ids[-1])
 
-Reading for people is in queries.py. Readers never wait for a writer; writers wait for each other.
+Reading for people is in history.py. Readers never wait for a writer; writers wait for each other.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from contextlib import contextmanager
 from failproofai import lean, state
 from failproofai.errors import Refusal
 from failproofai.store import connection, schema
+from failproofai.store.filters import EARLIEST, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,9 +80,9 @@ class Store:
         return found
 
     def _unseen(self, rows: Sequence[Row]) -> Sequence[Row]:
-        pruned_before = self.note("pruned_before")
+        pruned = self.note("pruned_through")
         identities = sorted(row[8] for row in rows if row[8])
-        maybe_pruned = [row[1] for row in rows if row[0] < pruned_before] if pruned_before else []
+        maybe_pruned = [row[1] for row in rows if row[0] <= pruned] if pruned is not None else []
         if not identities and not maybe_pruned:
             return rows
         seen = self.known(identities + maybe_pruned)
@@ -114,13 +115,14 @@ class Store:
             self.db.execute(statement, {"after": after, "through": through})
 
     def _session(self, session_id: str) -> int:
-        name = session_id.encode("utf-8", "replace").decode()
+        name = storable(session_id)
         found: int = self.value("SELECT id FROM sessions WHERE session_id = ?", name)
         return found or self.db.execute("INSERT INTO sessions (session_id) VALUES (?)", (name,)).lastrowid or 0
 
     def _series(self, all_labels: Iterable[Labels], newest: int) -> dict[Labels, int]:
         ids: dict[Labels, int] = {}
-        by_labels, facets, width = {}, set(), len(schema.SERIES)
+        facets: set[tuple[str, str]] = set()
+        by_labels, width = {}, len(schema.SERIES)
         for labels in all_labels:
             columns = labels[:width]
             if columns not in ids:
@@ -150,7 +152,7 @@ class Store:
         ids: list[int] = []
         lines: list[bytes] = []
         query = "SELECT id, wire FROM events NOT INDEXED WHERE id > ? AND ts >= ? ORDER BY id"
-        found = self.db.execute(query, (position, -(1 << 63) if since_us is None else since_us))
+        found = self.db.execute(query, (position, EARLIEST if since_us is None else since_us))
         for event_id, line in found:
             size -= len(line) + 1
             if size < 0 and ids:

@@ -16,6 +16,7 @@ from struct import Struct
 
 from failproofai import harnesses
 from failproofai.store import wire
+from failproofai.store.filters import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +27,7 @@ if TYPE_CHECKING:
     # time, content key, session id, labels, input tokens, output tokens, weight, wire bytes, identity key or 0
     Row = tuple[int, int, str, Labels, int, int, int, bytes, int]
 
-FAILURES = ("failed", "error", "timeout", "rejected")
 LABEL_LIMIT = 256
-# Upstream's clients report only the verdict, so their effect is taken from it.
-USUAL_EFFECTS = {"allow": "allowed", "instruct": "guided", "ask": "asked", "deny": "blocked"}
 
 _first_integer = Struct(">q").unpack_from
 
@@ -68,7 +66,7 @@ def _row(event: wire.Event, line: bytes, identity_key: int) -> Row:
     session_id, stamp, kind = get("session_id"), get("timestamp"), get("type")
     if not (isinstance(session_id, str) and isinstance(stamp, str)):
         raise ValueError("session_id and timestamp must be strings")
-    failed = bool(get("error")) or kind == "error" or get("outcome") in FAILURES
+    failed = wire.is_error(event)
     raw = (
         kind, get("agent_id"), get("environment"), get("machine_id"), get("harness"), get("error_type"),
         get("tool_name"), get("model"), get("hook_name"), get("trigger_event"),
@@ -98,22 +96,15 @@ def _labels(raw: tuple[Any, ...], ruling: tuple[str, ...], failed: bool) -> Labe
 
 
 def _ruling(event: wire.Event) -> tuple[str, str, str, str]:
-    """A hook's decision, its effect, the policy behind it, and the policies that only watched and would object."""
-    outcome = event.get("outcome")
-    if not isinstance(outcome, str) or outcome not in USUAL_EFFECTS:
+    if not (effect := wire.effect(event)):
         return "", "", "", ""
-    effect = _label(event.get("failproofai_effect")) or USUAL_EFFECTS[outcome]
-    watchers = ""
-    if isinstance(observed := event.get("failproofai_observed"), list):
-        objections = [item for item in observed if isinstance(item, dict) and item.get("decision") != "allow"]
-        watchers = "\n".join(sorted({_label(item.get("policyId")) for item in objections} - {""}))
-        if watchers and effect == "allowed":
-            effect = "observed"
-    return outcome, effect, _label(event.get("failproofai_policy")), watchers
+    policy, watchers = event.get("failproofai_policy"), wire.watchers(event)
+    names = "\n".join(sorted({_label(watcher["policyId"]) for watcher in watchers})) if watchers else ""
+    return event["outcome"], effect, _label(policy) if policy else "", names
 
 
 def _label(value: object) -> str:
-    return value[:LABEL_LIMIT].encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+    return storable(value[:LABEL_LIMIT]) if isinstance(value, str) else ""
 
 
 def _count(value: object) -> int:

@@ -26,6 +26,10 @@ TYPES = (
     "tool_result", "hook_triggered", "hook_completed", "human_wait", "human_input", "human_pause", "human_interrupt",
     "error",
 )  # fmt: skip
+# A hook's verdicts, each with its usual effect. Upstream's clients report the verdict alone.
+DECISIONS = {"allow": "allowed", "instruct": "guided", "ask": "asked", "deny": "blocked"}
+EFFECTS = ("blocked", "asked", "redacted", "guided", "observed", "allowed")
+FAILURES = ("failed", "error", "timeout", "rejected")
 
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _RFC_3339 = r"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):?(\d\d))?"
@@ -96,6 +100,29 @@ def decode(line: bytes) -> Event:
     """A stored event, parsed."""
     parsed: Event = json.loads(line.decode())
     return parsed
+
+
+def is_error(event: Event) -> bool:
+    return bool(event.get("error")) or event.get("type") == "error" or event.get("outcome") in FAILURES
+
+
+def effect(event: Event) -> str:
+    """What came of a hook's decision: one of EFFECTS. Empty for any other event."""
+    outcome = event.get("outcome")
+    if event.get("type") != "hook_completed" or not isinstance(outcome, str) or outcome not in DECISIONS:
+        return ""
+    reported = event.get("failproofai_effect", "")
+    found: str = reported if reported in EFFECTS else DECISIONS[outcome]
+    return "observed" if found == "allowed" and watchers(event) else found
+
+
+def watchers(event: Event) -> list[dict[str, Any]]:
+    """The objections of policies in observe mode, each with its `policyId`."""
+    observed = event.get("failproofai_observed")
+    if not isinstance(observed, list):
+        return []
+    entries = (entry for entry in observed if isinstance(entry, dict) and isinstance(entry.get("policyId"), str))
+    return [entry for entry in entries if entry.get("decision") != "allow"]
 
 
 def _cut(value: Any) -> Any:

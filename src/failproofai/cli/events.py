@@ -1,0 +1,174 @@
+"""`failproofai events`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import time
+
+from failproofai import harnesses
+from failproofai.cli import durations, output
+from failproofai.cli.arguments import suggestion
+from failproofai.errors import BadUsage
+from failproofai.store import filters, history, summary, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+EXAMPLES = (
+    "events --decision deny",
+    "events --since 1h --event-type hook_triggered,hook_completed",
+    "events --cli claude --search 'git push' --json",
+)
+COLOURS = {"blocked": "red", "failed": "red", "error": "red", "asked": "yellow", "observed": "yellow",
+           "redacted": "cyan", "guided": "cyan", "allowed": "green"}  # fmt: skip
+NOTHING_YET = (
+    "Nothing is recorded yet. `failproofai policies --install` records each decision,"
+    " and `failproofai backfill` captures past sessions."
+)
+# JSON may hold these as they are, but they can drive a terminal or split a line.
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_arguments(parser)
+    lists = parser.add_argument_group("filters that take a comma list")
+    for flag, value, text in (
+        ("--event-type", "TYPE", "such as tool_use or hook_completed"),
+        ("--session-id", "ID", "an id, or the start of one"),
+        ("--decision", "WORD", f"a verdict ({', '.join(wire.DECISIONS)}) or its effect, such as blocked or observed"),
+        ("--policy", "NAME", "such as block-sudo"),
+    ):
+        lists.add_argument(flag, action="append", metavar=value, help=text)
+    parser.add_argument("--search", action="append", metavar="TEXT", help="only events that hold this text")
+    parser.add_argument("--json", action="store_true", help="print one wire event a line")
+
+
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that `sessions` takes too."""
+    parser.add_argument("--since", metavar="WHEN", help="a length of time such as 1h or 7d, or a date")
+    parser.add_argument("--cli", action="append", metavar="HARNESS", help="only these harnesses, as a comma list")
+    parser.add_argument("--env", action="append", metavar="NAME", help="only these environments")
+    parser.add_argument("--machine", action="append", metavar="ID", help="only these machines")
+    parser.add_argument("--limit", type=count, default=50, metavar="N", help="how many of the newest (default 50)")
+
+
+def count(text: str) -> int:
+    if not 0 < (number := int(text)) < 1 << 62:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return number
+
+
+def shared_filter(args: argparse.Namespace, **more: Sequence[str]) -> filters.Filter:
+    return filters.Filter(
+        int(durations.moment(args.since) * 1e6) if args.since else filters.EARLIEST,
+        filters.LATEST,
+        harness=_known(args.cli, harnesses.NAMES, "harness"),
+        environment=filters.split(args.env),
+        machine_id=filters.split(args.machine),
+        errors_only=False,
+        **more,
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    decisions = _known(args.decision, (*wire.DECISIONS, *wire.EFFECTS), "decision")
+    with history.reading() as recorded:
+        sessions = [resolve_session(recorded, name) for name in filters.split(args.session_id)]
+        wanted = shared_filter(
+            args,
+            type=_known(args.event_type, {*wire.TYPES, *recorded.facet("type")}, "event type"),
+            sessions=sessions,
+            decisions=decisions,
+            policies=filters.split(args.policy),
+            search=args.search or (),
+        )
+        shown = 0
+        for place, line in recorded.events(wanted, args.limit):
+            if args.json:
+                print_wire(line)
+            else:
+                _print_event(place[0], wire.decode(line), first=not shown)
+            shown += 1
+        if not args.json:
+            print_footer(recorded, wanted, shown, args.limit, "event")
+    return 0
+
+
+def resolve_session(recorded: history.History, start: str) -> str:
+    """The one session whose id starts so, leaving its subagents aside; else the text as it is."""
+    found = recorded.session_ids(start)
+    if not found or found[0] == start:
+        return start
+    if others := [name for name in found[1:] if not name.startswith(f"{found[0]}:")]:
+        raise BadUsage(f"more than one session starts with '{start}', such as {found[0]} and {others[0]}")
+    return found[0]
+
+
+def print_wire(line: bytes) -> None:
+    """As UTF-8 whatever the locale, which is what readers of JSON expect."""
+    safe = line if line.isascii() else line.decode().translate(_ESCAPES).encode()
+    sys.stdout.buffer.write(safe.replace(b"\r", b" ") + b"\n")
+
+
+def print_footer(recorded: history.History, wanted: filters.Filter, shown: int, limit: int, noun: str) -> None:
+    period = f" since {durations.local_time(wanted.since / 1e6)}" if wanted.since > 0 else ""
+    if not shown:
+        print(f"No {noun}s match{period}." if recorded.facet("type") else NOTHING_YET)
+    elif shown == limit:
+        print(output.styled(f"The newest {output.counted(shown, noun)}{period}; --limit shows more.", "dim"))
+    elif period:
+        print(output.styled(f"{output.counted(shown, noun)}{period}.", "dim"))
+
+
+def clock(time_us: int, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    return time.strftime(form, time.localtime(time_us // 1_000_000))
+
+
+def coloured(word: str, width: int) -> str:
+    padded = output.one_line(word, width).ljust(width)
+    return output.styled(padded, COLOURS[word]) if word in COLOURS else padded
+
+
+def room(used: int) -> int:
+    """The columns left for a line's last cell."""
+    return max((os.get_terminal_size().columns or 160 if sys.stdout.isatty() else 200) - used, 30)
+
+
+def _print_event(time_us: int, event: wire.Event, first: bool) -> None:
+    """Whatever a policy objected to is shown whole, on lines of its own, with the reason."""
+    if first:
+        print(output.styled(f"{'TIME':<19}  {'SESSION':<13}  {'AGENT':<20}  {'TYPE':<14}  WHAT", "bold"))
+    session = output.plain(" ".join(event["session_id"].split()))[:13] or "-"
+    start = (
+        f"{clock(time_us)}  {session:<13}  {output.one_line(event['agent_id'], 20):<20}  {coloured(event['type'], 14)}"
+    )
+    effect = wire.effect(event)
+    if effect in ("", "allowed"):
+        print(f"{start}  {output.plain(summary.headline(event, room(74)))}".rstrip())
+        return
+    print(f"{start}  {coloured(effect, len(effect))} {output.one_line(summary.subject(event), 60)}")
+    print_indented(summary.text(event), "    ", "bold")
+    for policy, reason in summary.reasons(event):
+        print_indented(": ".join(filter(None, (policy, reason))), "    ")
+
+
+def print_indented(text: str, indent: str, style: str = "", most_lines: int = 0) -> None:
+    lines = text.strip("\n").replace("\r\n", "\n").split("\n") if text else []
+    for line in lines[: most_lines or None]:
+        cut = output.plain(f"{line[:400]}..." if most_lines and len(line) > 400 else line)
+        print(indent + (output.styled(cut, style) if style else cut))
+    if 0 < most_lines < len(lines):
+        print(indent + output.styled(f"... {output.counted(len(lines) - most_lines, 'more line')}", "dim"))
+
+
+def _known(words: list[str] | None, choices: Collection[str], noun: str) -> list[str]:
+    """A mistyped filter must not pass for "nothing happened"."""
+    values = filters.split(words)
+    for value in values:
+        if value not in choices:
+            hint = suggestion(value, choices) or f" Choose from {', '.join(sorted(choices))}."
+            raise BadUsage(f"there is no {noun} '{value}'.{hint}")
+    return values

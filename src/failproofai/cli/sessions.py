@@ -1,0 +1,100 @@
+"""`failproofai sessions`"""
+
+from __future__ import annotations
+
+import argparse
+
+from failproofai.cli import events, output
+from failproofai.errors import BadUsage, Refusal
+from failproofai.store import history, summary, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EXAMPLES = ("sessions --since 1d --cli claude", "sessions show 3f2a9c1e", "sessions show 3f2a9c1e --full")
+SHORT_LINES = 8
+INDENT = " " * 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=("list", "show"), default="list")
+    parser.add_argument("id", nargs="?", metavar="ID", help="the session to show: its id, or the start of it")
+    events.add_shared_arguments(parser)
+    parser.add_argument("--full", action="store_true", help="show long text whole, and the hooks that allowed")
+    parser.add_argument("--json", action="store_true", help="a list of sessions; with show, one wire event a line")
+
+
+def run(args: argparse.Namespace) -> int:
+    if (args.action == "show") != (args.id is not None):
+        raise BadUsage("name one session, as in `failproofai sessions show ID`; `failproofai sessions` lists them")
+    with history.reading() as recorded:
+        if args.action == "show":
+            _show(recorded, events.resolve_session(recorded, args.id), args)
+        else:
+            _list(recorded, args)
+    return 0
+
+
+def _list(recorded: history.History, args: argparse.Namespace) -> None:
+    wanted = events.shared_filter(args)
+    found = [session for _, session in recorded.sessions(wanted, args.limit)]
+    if args.json:
+        output.print_json([history.with_iso_times(session) for session in found])
+        return
+    if found:
+        header = ("LAST ACTIVE", "SESSION", "AGENT", "EVENTS", "TOOLS", "BLOCKED", "TOKENS", "GOAL")
+        output.print_table(header, map(_row, found))
+    events.print_footer(recorded, wanted, len(found), args.limit, "session")
+
+
+def _row(session: dict[str, Any]) -> list[str]:
+    tokens = session["input_tokens"] + session["output_tokens"]
+    return [
+        events.clock(session["last_ts"], "%Y-%m-%d %H:%M"),
+        session["session_id"][:100] or '""',
+        output.one_line(session["agent_id"], 32),
+        *(f"{number:,}" for number in (session["event_count"], session["tool_calls"], session["blocked"], tokens)),
+        output.one_line(session["goal"], min(events.room(112), 60)),
+    ]
+
+
+def _show(recorded: history.History, session_id: str, args: argparse.Namespace) -> None:
+    session = recorded.session(session_id)
+    if not session:
+        raise Refusal(f"there is no session '{session_id}'; `failproofai sessions` lists them")
+    if args.json:
+        for _, line in recorded.trace(session_id):
+            events.print_wire(line)
+        return
+    _print_heading(session)
+    previous, day = None, ""
+    for (time_us, _), line in recorded.trace(session_id):
+        event = wire.decode(line)
+        if args.full or not summary.is_routine(event, previous):
+            if day != (day := events.clock(time_us, "%A %Y-%m-%d %Z")):
+                print(f"\n{output.styled(day, 'dim')}")
+            _print_step(time_us, event, 0 if args.full else SHORT_LINES)
+            previous = event
+    for subagent in recorded.session_ids(f"{session_id}:"):
+        print(f"Subagent: failproofai sessions show {output.one_line(subagent)}")
+
+
+def _print_heading(session: dict[str, Any]) -> None:
+    print(output.styled(f"Session {output.one_line(session['session_id'])}", "bold"))
+    where = (f"{name} {session[key]}" for name, key in (("agent", "agent_id"), ("machine", "machine_id"),
+             ("environment", "environment")) if session[key])  # fmt: skip
+    print(output.one_line(", ".join(where)))
+    totals = [output.counted(session["event_count"], "event"), output.counted(session["tool_calls"], "tool call")]
+    tokens = summary.tokens(session)
+    print(", ".join([*totals, f"{session['blocked']:,} blocked"]) + (f"; tokens: {tokens}" if tokens else ""))
+
+
+def _print_step(time_us: int, event: wire.Event, most_lines: int) -> None:
+    role, tokens = summary.role(event), summary.tokens(event)
+    about = output.one_line(summary.subject(event), 60) + (output.styled(f"  ({tokens})", "dim") if tokens else "")
+    print(f"{events.clock(time_us, '%H:%M:%S')}  {events.coloured(role, max(8, min(len(role), 16)))}  {about}".rstrip())
+    if role != "start" or not most_lines:  # the goal is the first prompt, which follows
+        events.print_indented(summary.text(event), INDENT, "bold" if role in ("prompt", "call") else "", most_lines)
+    for policy, reason in summary.reasons(event):
+        events.print_indented(": ".join(filter(None, (policy, reason))), INDENT)

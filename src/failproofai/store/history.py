@@ -1,0 +1,167 @@
+"""Recorded events and sessions, as the commands, the API and the pages all read them."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sqlite3
+from contextlib import ExitStack, contextmanager
+
+from failproofai import state
+from failproofai.errors import Refusal
+from failproofai.store import connection, database, drain, queries, schema, summary, wire
+from failproofai.store.filters import Filter, storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from failproofai.store.database import Store
+    from failproofai.store.queries import Place
+
+DRAIN_WAIT = 0.2  # seconds that a reader gives a writer to finish
+PAGE = 1000
+
+# The spool's locks belong to the process, and closing a file in any thread lets them go.
+_one_thread = _thread.allocate_lock()
+
+
+class History:
+    """A store, and perhaps a second one in memory with the spooled events that could not be moved into it."""
+
+    def __init__(self, *stores: Store) -> None:
+        self.stores = stores
+
+    def events(
+        self, wanted: Filter, limit: int, after: Place | None = None, oldest_first: bool = False
+    ) -> Iterator[tuple[Place, bytes]]:
+        """Wire bytes, read one at a time. An event's place is the `after` of the next page."""
+        found = [
+            (place, number)
+            for number, store in enumerate(self.stores)
+            for place in queries.event_places(store, wanted, limit, after, oldest_first)
+        ]
+        for place, number in sorted(found, reverse=not oldest_first)[:limit]:
+            yield place, queries.wire_of(self.stores[number], place[1])
+
+    def event(self, event_id: int) -> bytes:
+        """Empty if there is no such event."""
+        return b"".join(queries.wire_of(store, event_id) for store in self.stores)
+
+    def trace(self, session_id: str) -> Iterator[tuple[Place, bytes]]:
+        """Every event of a session, in order."""
+        wanted, after = Filter(sessions=[session_id]), None
+        while True:
+            place = None
+            for place, line in self.events(wanted, PAGE, after, oldest_first=True):
+                yield place, line
+            if not (after := place):
+                return
+
+    def sessions(self, wanted: Filter, limit: int, after: Place | None = None) -> list[tuple[Place, dict[str, Any]]]:
+        """Summaries, the most recently active first."""
+        found = sorted(row for store in self.stores for row in queries.session_places(store, wanted, limit, after))
+        places = {session_id: (last_ts, row_id) for last_ts, row_id, session_id in found}
+        latest = sorted(places, key=places.__getitem__, reverse=True)[:limit]
+        return [(places[session_id], self.session(session_id)) for session_id in latest]
+
+    def session(self, session_id: str) -> dict[str, Any]:
+        """A summary, with times in microseconds. Empty if there is no such session."""
+        parts = [{**part, "store": store} for store in self.stores for part in queries.session_parts(store, session_id)]
+        if not parts:
+            return {}
+        parts.sort(key=lambda part: (part["first_ts"], part["first_id"]))
+        # The transcript knows a session's agent best: a hook's lacks the label of an added path.
+        main = next((part for part in parts if not part["type"].startswith("hook_")), parts[0])
+        agents: dict[str, int] = {}
+        for part in parts:
+            agents[part["agent_id"]] = agents.get(part["agent_id"], 0) + part["events"]
+        return {
+            "session_id": session_id,
+            **{name: main[name] for name in ("agent_id", "environment", "machine_id", "harness")},
+            "goal": _goal(parts),
+            "first_ts": parts[0]["first_ts"],
+            "last_ts": max(part["last_ts"] for part in parts),
+            "first_event_id": min(part["first_id"] for part in parts),
+            "last_event_id": max(part["last_id"] for part in parts),
+            "event_count": sum(agents.values()),
+            "tool_calls": sum(part["events"] for part in parts if part["type"] == "tool_use"),
+            "blocked": sum(part["events"] for part in parts if part["effect"] == "blocked"),
+            "errors": sum(part["events"] for part in parts if part["is_error"] and not part["effect"]),
+            "input_tokens": sum(part["input_tokens"] for part in parts),
+            "output_tokens": sum(part["output_tokens"] for part in parts),
+            "agents": [{"agent_id": agent, "event_count": count} for agent, count in agents.items()],
+        }
+
+    def facet(self, name: str) -> list[str]:
+        """The values that one of schema.FACETS has had."""
+        query = "SELECT value FROM facets WHERE name = ?"
+        return sorted({value for store in self.stores for (value,) in store.db.execute(query, (name,))})
+
+    def session_ids(self, prefix: str, limit: int = 100) -> list[str]:
+        return sorted({name for store in self.stores for name in queries.session_ids(store, storable(prefix), limit)})
+
+
+def with_iso_times(session: dict[str, Any]) -> dict[str, Any]:
+    """A summary as `--json` and the API give it."""
+    times = {"first_ts": "started_at", "last_ts": "last_event_at"}
+    return {times.get(key, key): wire.timestamp(value) if key in times else value for key, value in session.items()}
+
+
+def _goal(parts: list[dict[str, Any]]) -> str:
+    for part in parts:
+        if part["type"] in ("agent_start", "human_input", "model_request"):
+            event = wire.decode(queries.wire_of(part["store"], part["first_id"]))
+            if goal := summary.text(event):
+                return goal[:1024]
+    return ""
+
+
+@contextmanager
+def reading() -> Iterator[History]:
+    """One moment of this host's history, the spool included, even if the store is busy or cannot be written."""
+    with ExitStack() as stack:
+        store, writable = _open(stack)
+        with _one_thread:
+            spooled = bool(drain.waiting_files()) and not (writable and _try_to_drain(store))
+            # The spool is read before the snapshot starts, so a record that moves meanwhile is seen twice, not never.
+            rows = [row for batch in drain.peek() for row in batch] if spooled else []
+        stack.enter_context(connection.transaction(store.db, "DEFERRED"))
+        if not rows:
+            yield History(store)
+            return
+        overlay = database.in_memory()
+        stack.callback(overlay.db.close)
+        overlay.db.execute("INSERT INTO sqlite_sequence VALUES ('events', 1 << 52)")  # ids that the store never has
+        moved = store.known([row[8] for row in rows])
+        overlay.add([row for row in rows if row[8] not in moved])
+        yield History(store, overlay)
+
+
+def _try_to_drain(store: Store) -> bool:
+    """False if another process is writing or the disk takes no more. The store's own `wait` applies."""
+    try:
+        with store.transaction():  # else we could queue for a spool file behind a process that awaits the store
+            pass
+        drain.drain(store)
+    except (sqlite3.OperationalError, OSError):
+        return False
+    return True
+
+
+def _open(stack: ExitStack) -> tuple[Store, bool]:
+    """The store, and whether it can be written. Merely looking creates nothing."""
+    file = database.path()
+    if database.exists() or (drain.waiting_files() and os.access(state.folder(), os.W_OK)):
+        try:
+            return stack.enter_context(database.open_store(DRAIN_WAIT)), True
+        except (Refusal, OSError):  # read-only, full, or just now being created; any other fault shows again below
+            pass
+    try:
+        db = connection.connect_read_only(file, schema.MIGRATIONS) if database.exists() else None
+    except sqlite3.Error as problem:
+        raise connection.explained(file, problem) from None
+    store = database.Store(db) if db else database.in_memory()
+    stack.callback(store.db.close)
+    return store, False

@@ -1,0 +1,86 @@
+"""Deleting old events for good, and giving their space back."""
+
+from __future__ import annotations
+
+from failproofai.store import schema
+from failproofai.store.filters import EARLIEST, LATEST
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from failproofai.store.database import Store
+
+STEP = 20_000  # events or pages in one transaction: other writers get their turn, and the journal stays small
+
+_DOOMED = "ts < :before AND id <= :through AND (:force OR id NOT IN (SELECT event FROM rejections))"
+# Takes the events in `doomed` out of the store and out of its totals.
+_DELETE = (
+    "INSERT OR IGNORE INTO seen SELECT key FROM doomed ORDER BY key",
+    "DELETE FROM events WHERE id IN (SELECT id FROM doomed)",
+    "DELETE FROM rejections WHERE event IN (SELECT id FROM doomed)",
+    f"""INSERT INTO hours
+        SELECT ts / {schema.HOUR}, effect, -sum(weight) FROM doomed CROSS JOIN series ON series.id = series
+        WHERE effect != '' GROUP BY 1, 2
+        ON CONFLICT (hour, effect) DO UPDATE SET decisions = decisions + excluded.decisions""",
+    """INSERT INTO series (id, events) SELECT series, -count(*) FROM doomed GROUP BY 1
+       ON CONFLICT (id) DO UPDATE SET
+           events = events + excluded.events, last_ts = (SELECT max(ts) FROM events WHERE series = excluded.id)""",
+    "DELETE FROM parts WHERE session IN (SELECT session FROM doomed)",
+    """INSERT INTO parts
+       SELECT session, series, count(*), sum(input_tokens), sum(output_tokens), min(ts), max(ts), min(id), max(id)
+       FROM events INDEXED BY events_by_session WHERE session IN (SELECT session FROM doomed) GROUP BY 1, 2""",
+    """UPDATE sessions SET last_ts = (SELECT max(last_ts) FROM parts WHERE session = sessions.id)
+       WHERE id IN (SELECT session FROM doomed)""",
+    "DELETE FROM sessions WHERE last_ts IS NULL",
+    "DELETE FROM series WHERE events = 0",
+    "DELETE FROM hours WHERE decisions = 0",
+    f"DELETE FROM facets WHERE last_ts < coalesce((SELECT min(ts) FROM events), {LATEST})",
+)
+
+
+def prune(store: Store, before: int, destinations: Iterable[str], force: bool, dry_run: bool) -> tuple[int, int]:
+    """Delete the events older than `before`. Returns how many, and how many more were spared as undelivered.
+
+    An event is undelivered if any of `destinations` has not reached it, or if one has rejected it.
+    """
+    through = LATEST if force else min(map(store.position, destinations), default=LATEST)
+    limits = {"before": before, "through": through, "force": force}
+    old, doomed = store.db.execute(
+        f"SELECT count(*), total({_DOOMED}) FROM events WHERE ts < :before", limits
+    ).fetchone()
+    if not dry_run:
+        start: int | None = EARLIEST
+        while start is not None:
+            start = _delete_some(store, {**limits, "start": start})
+        _shrink(store)
+    return int(doomed), old - int(doomed)
+
+
+def _delete_some(store: Store, limits: dict[str, int]) -> int | None:
+    """The time from which to go on, or None at the end."""
+    with store.transaction():
+        store.db.execute(
+            "CREATE TEMP TABLE doomed AS SELECT id, ts, key, session, series, weight FROM events"
+            f" INDEXED BY events_by_time WHERE ts >= :start AND {_DOOMED} ORDER BY ts LIMIT {STEP}",
+            limits,
+        )
+        newest: int | None = store.value("SELECT max(ts) FROM doomed")
+        if newest is not None:
+            store.set_note("pruned_through", max(newest, store.note("pruned_through") or 0))
+            for statement in _DELETE:
+                store.db.execute(statement)
+        store.db.execute("DROP TABLE doomed")
+    return newest
+
+
+def _shrink(store: Store) -> None:
+    """In place, since VACUUM needs room for a second copy, and people prune when the disk is full."""
+    for _ in range(0, store.value("PRAGMA freelist_count"), STEP // 10):
+        store.db.executescript(f"PRAGMA incremental_vacuum({STEP // 10})")
+    store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def size(store: Store) -> int:
+    """In bytes."""
+    return int(store.value("PRAGMA page_count") * store.value("PRAGMA page_size"))

@@ -1,0 +1,114 @@
+"""An event in words, for a terminal, a page or an API client. Any field may hold any JSON value."""
+
+from __future__ import annotations
+
+import json
+
+from failproofai.store import wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The key that says most about a tool call, whatever its harness calls it.
+SUBJECTS = ("command", "cmd", "CommandLine", "code", "file_path", "filePath", "pattern", "path", "url", "query")
+# Where each type of event keeps what it has to say.
+TEXTS = {
+    "agent_start": ("goal",),
+    "agent_end": ("summary", "outcome"),
+    "model_request": ("messages",),
+    "model_response": ("content",),
+    "tool_result": ("output", "error"),
+    "human_wait": ("prompt", "reason"),
+    "human_input": ("response",),
+    "error": ("message",),
+}
+ROLES = {
+    "agent_start": "start", "agent_end": "end", "model_request": "prompt", "human_input": "prompt",
+    "model_response": "reply", "tool_use": "call", "tool_result": "result",
+}  # fmt: skip
+
+
+def field(event: wire.Event, name: str) -> str:
+    return _words(event.get(name))
+
+
+def role(event: wire.Event) -> str:
+    """One word for an event's part in a session: prompt, reply, call, result, a decision's effect, and so on."""
+    kind: str = event["type"]
+    if kind == "tool_result" and wire.is_error(event):
+        return "failed"
+    return wire.effect(event) or ROLES.get(kind, kind)
+
+
+def subject(event: wire.Event) -> str:
+    """The tool, hook or model that an event is about."""
+    call = event.get("input")
+    tool = field(event, "tool_name") or (field(call, "tool_name") if isinstance(call, dict) else "")
+    return tool or field(event, "hook_name") or field(event, "error_type") or field(event, "model")
+
+
+def text(event: wire.Event) -> str:
+    """The command, prompt, reply or output itself."""
+    if event["type"] not in ("tool_use", "hook_triggered", "hook_completed"):
+        return next(filter(None, (field(event, name) for name in TEXTS.get(event["type"], ("reason",)))), "")
+    call = event.get("input")
+    if not isinstance(call, dict):
+        return _words(call)
+    main = next((call[key] for key in SUBJECTS if call.get(key)), None)
+    if isinstance(main, list):  # a command as its words
+        return " ".join(map(_words, main))
+    return _words(main or (call if event["type"] == "tool_use" else None))
+
+
+def reasons(event: wire.Event) -> list[tuple[str, str]]:
+    """Each policy that had a say in a decision, with its reason."""
+    if not wire.effect(event):
+        return []
+    policy = short_name(field(event, "failproofai_policy"))
+    reason = field(event, "error") or field(event, "output")
+    opening, named, rest = reason.partition(f" failproofai ({policy}): ")  # as the agent was told it
+    reason = rest if named and "\n" not in opening else reason
+    if wire.effect(event) == "observed" and event["outcome"] != "allow":
+        policy = f"{policy} ({event['outcome']}, not enforced)".lstrip()
+    watched = [(f"{short_name(one['policyId'])} (observe mode)", field(one, "reason")) for one in wire.watchers(event)]
+    return [(policy, reason), *watched] if policy or reason else watched
+
+
+def short_name(policy: str) -> str:
+    return policy.removeprefix("failproofai/")
+
+
+def headline(event: wire.Event, width: int) -> str:
+    """One line of at most `width` characters."""
+    about, said = " ".join(filter(None, (wire.effect(event), subject(event)))), text(event)
+    line = " ".join(": ".join(filter(None, (about, said[: width * 4]))).split())
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+def tokens(event: wire.Event) -> str:
+    counts = [(event.get(f"{way}put_tokens"), way) for way in ("in", "out")]
+    return ", ".join(f"{count:,} {way}" for count, way in counts if isinstance(count, int) and count)
+
+
+def is_routine(event: wire.Event, previous: wire.Event | None) -> bool:
+    """Whether a trace reads better without it: a hook with nothing to say, or a prompt told twice."""
+    if event["type"] == "hook_triggered" or wire.effect(event) == "allowed":
+        return True
+    return (
+        previous is not None
+        and role(event) == role(previous) == "prompt"
+        and text(event) == text(previous)
+        and (event["type"] != previous["type"])
+    )
+
+
+def _words(value: Any, depth: int = 0) -> str:
+    """Messages and content blocks give their text; anything else is shown as JSON."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if depth < 4 and isinstance(value, list) and all(isinstance(item, (str, dict)) for item in value):
+        return "\n".join(_words(item, depth + 1) for item in value)
+    if depth < 4 and depth and isinstance(value, dict) and (inner := value.get("text") or value.get("content")):
+        return _words(inner, depth + 1)
+    return json.dumps(value, ensure_ascii=False)
