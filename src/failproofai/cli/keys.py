@@ -1,0 +1,69 @@
+"""`failproofai keys`"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from failproofai.cli import durations, output
+from failproofai.errors import BadUsage
+from failproofai.server import keys, registry
+from failproofai.store.filters import split
+
+EXAMPLES = (
+    "keys create admin --permission-set admin",
+    "keys create build-01 --add events:add policies:pull",
+    "keys list",
+    "keys disable build-01",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=("create", "list", "disable"), default="list")
+    parser.add_argument("name", nargs="?", metavar="NAME", help="the key to create or disable")
+    parser.add_argument("--add", nargs="+", action="extend", metavar="PERMISSION", help=", ".join(keys.PERMISSIONS))
+    parser.add_argument("--permission-set", choices=keys.SETS, help="with no --add either, the set is machine")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    if (args.action == "list") != (args.name is None):
+        raise BadUsage("write `keys create NAME --add PERMISSION...`, `keys disable NAME` or `keys list`")
+    if args.action != "create" and (args.add or args.permission_set):
+        raise BadUsage("permissions are given when a key is created, and never change")
+    {"create": _create, "disable": _disable, "list": _list}[args.action](args)
+    return 0
+
+
+def _create(args: argparse.Namespace) -> None:
+    from_set = keys.SETS[args.permission_set or "machine"] if args.permission_set or not args.add else ()
+    key, secret = keys.create(args.name, [*from_set, *split(args.add)], keys.OWNER)
+    if args.json:
+        output.print_json({**key.to_json(), "key": secret})
+        return
+    print(f"Created '{key.name}' with {', '.join(key.permissions)}. Its secret is shown only now.", file=sys.stderr)
+    print(secret)
+
+
+def _disable(args: argparse.Namespace) -> None:
+    key = keys.disable(args.name)
+    if args.json:
+        output.print_json(key.to_json())
+    else:
+        print(f"The key '{key.name}' is disabled for good.")
+
+
+def _list(args: argparse.Namespace) -> None:
+    with registry.open_registry(create=False) as db:
+        found = keys.listed(db)
+    if args.json:
+        output.print_json([key.to_json() for key in found])
+    elif found:
+        rows = (
+            (key.name, "disabled" if key.disabled else "active", durations.local_time(key.created / 1e6),
+             " ".join(key.permissions))
+            for key in found
+        )  # fmt: skip
+        output.print_table(("NAME", "STATUS", "CREATED", "PERMISSIONS"), rows)
+    else:
+        print("There are no keys. Make one: failproofai keys create admin --permission-set admin")

@@ -1,0 +1,114 @@
+"""Administration → Keys, and signing in with one."""
+
+from __future__ import annotations
+
+from failproofai.server import keys, registry
+from failproofai.server.keys import Key, KeyRefusal
+from failproofai.server.pages import layout
+from failproofai.server.pages.layout import Visit
+from failproofai.server.pages.markup import Child, Html, tag
+from failproofai.server.web import Response
+
+
+def sign_in(goal: str, problem: str = "") -> Response:
+    form = tag(
+        "form",
+        tag("input", type="hidden", name="next", value=goal),
+        tag("label", "Key", tag("input", type="password", name="key", required=True, autofocus=True)),
+        tag("button", "Sign in"),
+        method="post",
+        action="sign-in",
+    )
+    card = tag(
+        "main.card.sign-in",
+        layout.brand(),
+        tag("h1", "Sign in"),
+        problem and tag("p.notice.blocked", problem, role="alert"),
+        form,
+        tag("p.faint", "No key yet? On the collector's host, run:"),
+        tag("pre", "failproofai keys create admin --permission-set admin"),
+    )
+    return layout.document("Sign in", card, status=401)
+
+
+def page(visit: Visit, notice: Child = None, status: int = 200) -> Response:
+    with registry.open_registry(create=False) as db:
+        found = keys.listed(db) if "keys:read" in visit.key.permissions else []
+    rows = [_row(key, visit.key) for key in sorted(found, key=lambda key: (bool(key.disabled), -key.created))]
+    nothing = layout.empty(
+        "No keys yet", tag("p", "Create one below for each machine, so that each can be cut off alone.")
+    )
+    where = (
+        "this collector"
+        if visit.is_collector
+        else ("the collector that ", tag("code", "failproofai serve"), " runs here")
+    )
+    return layout.page(
+        visit,
+        "Keys",
+        notice,
+        tag("div.card", layout.table(("Name", "Permissions", "Created", "Status", ""), rows) if rows else nothing),
+        "keys:create" in visit.key.permissions and _creation_form(visit, keep_choices=status >= 400),
+        lead=("Machines, fp and people reach ", where, " with a key. Only a hash of each is stored."),
+        status=status,
+    )
+
+
+def create(visit: Visit) -> Response:
+    try:
+        key, secret = keys.create(visit.form.get("name"), visit.form.all("permission"), visit.key)
+    except KeyRefusal as refusal:
+        return page(visit, tag("p.notice.blocked", f"Not created: {refusal}.", role="alert"), refusal.http_status)
+    connect = "events:add" in key.permissions and tag(
+        "p", "On the machine, run ", tag("code", "failproofai config --connect URL --token KEY"), "."
+    )
+    heading = tag("p", tag("strong", f"Created {key.name}. "), "Copy its secret now; it is not shown again.")
+    return page(visit, tag("div.notice.good", heading, tag("pre.secret", secret), connect, role="status"), 201)
+
+
+def disable(visit: Visit) -> Response:
+    keys.disable(visit.form.get("id"))
+    return layout.redirect("keys")
+
+
+def _row(key: Key, viewer: Key) -> list[Child]:
+    # Disabling is for good, so it takes two steps.
+    confirm = tag(
+        "form",
+        tag("input", type="hidden", name="id", value=key.id),
+        tag("button.danger", "Disable for good", aria_label=f"Disable {key.name} for good"),
+        method="post",
+        action="disable-key",
+    )
+    return [
+        (tag("strong", key.name), key.id == viewer.id and tag("span.faint", " (yours)")),
+        tag("span.permissions", (tag("code.chip", name) for name in key.permissions if name in keys.PERMISSIONS)),
+        layout.ago(key.created),
+        layout.badge("disabled") if key.disabled else layout.badge("active", "good"),
+        not key.disabled
+        and "keys:disable" in viewer.permissions
+        and tag("details.confirm", tag("summary", "Disable"), confirm),
+    ]
+
+
+def _creation_form(visit: Visit, keep_choices: bool) -> Html:
+    chosen = visit.form.all("permission") if keep_choices else keys.SETS["machine"]
+    boxes = (
+        tag(
+            "label",
+            tag("input", type="checkbox", name="permission", value=name, checked=name in chosen),
+            tag("span", tag("code", name), tag("span.faint", meaning)),
+        )
+        for name, meaning in keys.PERMISSIONS.items()
+        if name in visit.key.permissions
+    )
+    name = tag("input", name="name", value=keep_choices and visit.form.get("name"), required=True, maxlength=100)
+    form = tag(
+        "form.create",
+        tag("label", "Name", name),
+        tag("fieldset", tag("legend", "Permissions"), boxes),
+        tag("button", "Create key"),
+        method="post",
+        action="keys",
+    )
+    return layout.card("Create a key", form, note="A machine needs events:add and policies:pull")

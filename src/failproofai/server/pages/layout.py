@@ -1,0 +1,174 @@
+"""The frame around every page, and the pieces that pages share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from failproofai import __version__
+from failproofai.server import registry
+from failproofai.server.keys import Key
+from failproofai.server.pages.markup import Child, Html, tag
+from failproofai.server.web import Fields, Response
+from failproofai.store import wire
+
+MENU = {
+    "Observe": (("./", "Overview"), ("events", "Events"), ("sessions", "Sessions"), ("policy", "Policy")),
+    "Administration": (("keys", "Keys"),),
+}
+
+
+class Visit(NamedTuple):
+    query: Fields
+    form: Fields
+    key: Key
+    is_collector: bool  # else it is this host's own dashboard
+
+
+def document(title: str, *body: Child, status: int = 200) -> Response:
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{title} · failproofai"),
+        tag("link", rel="stylesheet", href="style.css"),
+        tag("link", rel="icon", href="icon.svg"),
+    )
+    page = f"<!doctype html>{tag('html', head, tag('body', body), lang='en')}"
+    return Response(page.encode(), "text/html; charset=utf-8", status)
+
+
+def page(
+    visit: Visit,
+    section: str,
+    *content: Child,
+    title: str = "",
+    lead: Child = None,
+    tools: Child = None,
+    status: int = 200,
+) -> Response:
+    """`section` is the menu entry to mark, and the title unless another is given."""
+    heading = tag("header.title", tag("div", tag("h1", title or section), lead and tag("p", lead)), tools)
+    main = tag("main", heading, content, id="main", tabindex=-1)
+    skip = tag("a.skip", "Skip to content", href="#main")
+    return document(title or section, skip, tag("div.frame", _sidebar(visit, section), main), status=status)
+
+
+def brand() -> Html:
+    return tag("a.brand", "failproofai", href="./")
+
+
+def _sidebar(visit: Visit, section: str) -> Html:
+    groups = [
+        (tag("p", group), [tag("a", name, href=href, aria_current=name == section and "page") for href, name in links])
+        for group, links in MENU.items()
+    ]
+    sign_out = visit.is_collector and tag("form", tag("button.quiet", "Sign out"), method="post", action="sign-out")
+    who = f"Signed in as {visit.key.name}" if visit.is_collector else "This host's own data"
+    footer = tag("footer", tag("p", who), tag("p", f"Version {__version__} · times in UTC"), sign_out)
+    return tag("aside.sidebar", brand(), tag("nav", groups, aria_label="Pages"), footer)
+
+
+def problem(visit: Visit, status: int, message: str) -> Response:
+    body = tag("div.card", empty(message, tag("a", "Go to the overview", href="./")))
+    return page(visit, "", body, title=HTTPStatus(status).phrase, status=status)
+
+
+def redirect(location: str) -> Response:
+    return Response(b"", "text/plain", 303, {"Location": location})
+
+
+def address(name: str, query: Fields | None = None, /, **changes: object) -> str:
+    """A page's address, with the fields of `query` kept unless changed. An empty value drops one."""
+    fields = {key: value for key, value in {**(query.values if query else {}), **changes}.items() if value}
+    return (name or "./") + (f"?{urlencode(fields, doseq=True, errors='replace')}" if fields else "")
+
+
+def card(title: str, *content: Child, note: Child = None) -> Html:
+    return tag("section.card", tag("header", tag("h2", title), note and tag("div.note", note)), content)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[Child]]) -> Html:
+    """A column whose name starts with `#` holds numbers. In a narrow window each cell shows its column's name."""
+    kinds = [(".number" if name.startswith("#") else "", name.lstrip("#")) for name in columns]
+    head = tag("tr", (tag(f"th{kind}", name, scope="col") for kind, name in kinds))
+    body = (
+        tag("tr", (tag(f"td{kind}", cell, data_label=name) for (kind, name), cell in zip(kinds, row))) for row in rows
+    )
+    return tag("table", tag("thead", head), tag("tbody", body))
+
+
+def empty(message: str, *advice: Child) -> Html:
+    return tag("div.empty", tag("p.message", message), advice)
+
+
+def first_steps(visit: Visit) -> Html:
+    """What to do while nothing is recorded."""
+    steps: list[tuple[Child, str]] = [
+        ("Install the hooks, which record every decision.", "failproofai policies --install --scope user"),
+        ("Capture the sessions that are already on disk.", "failproofai backfill"),
+    ]
+    if visit.is_collector:
+        advice = ("Create a machine key under ", tag("a", "Keys", href="keys"), ", and connect each machine with it.")
+        steps.insert(0, (advice, "failproofai config --connect URL --token KEY"))
+    return empty("Nothing is recorded yet", tag("ol", (tag("li", text, tag("pre", line)) for text, line in steps)))
+
+
+def pager(name: str, query: Fields, cursor: str, first: str, onward: str) -> Child:
+    back = bool(query.get("cursor")) and tag("a.button", first, href=address(name, query, cursor=""))
+    forth = bool(cursor) and tag("a.button", onward, href=address(name, query, cursor=cursor), rel="next")
+    return (back or forth) and tag("nav.pager", back, forth, aria_label="Paging")
+
+
+def tiles(numbers: Iterable[tuple[str, str, str, str]]) -> Html:
+    """Each is a label, a figure, a style and an address, of which the last two may be empty."""
+    return tag(
+        "div.tiles",
+        (
+            tag(f"{'a' if href else 'div'}.tile.{style}", tag("span", label), tag("strong", figure), href=href or None)
+            for label, figure, style, href in numbers
+        ),
+    )
+
+
+def badge(word: str, style: str = "") -> Html:
+    known = word in (*wire.EFFECTS, "failed", "error", "prompt", "reply", "call")
+    return tag(f"span.badge.{style or (word if known else 'plain')}", word[:24].replace("_", " "))
+
+
+def tabs(name: str, query: Fields, field: str, choices: Mapping[str, str], chosen: str) -> Html:
+    links = (
+        tag("a", label, href=address(name, query, cursor="", **{field: value}), aria_current=value == chosen and "true")
+        for value, label in choices.items()
+    )
+    return tag("nav.tabs", links, aria_label=field.capitalize())
+
+
+def number(value: int) -> Html:
+    return tag("span", f"{value:,}") if value else tag("span.faint", "–")
+
+
+def utc(time_us: int, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    return time.strftime(form, time.gmtime(time_us // 1_000_000))
+
+
+def moment(time_us: int, form: str = "%b %d %H:%M:%S") -> Html:
+    stamp = wire.timestamp(time_us)
+    return tag("time", utc(time_us, form), datetime=stamp, title=stamp)
+
+
+def ago(time_us: int) -> Html:
+    seconds = (registry.now() - time_us) // 1_000_000
+    if not -60 < seconds < 30 * 86400:
+        return moment(time_us, "%Y-%m-%d")
+    return tag("time", f"{duration(seconds)} ago" if seconds >= 60 else "just now", title=f"{utc(time_us)} UTC")
+
+
+def duration(seconds: int) -> str:
+    for size, unit, least in ((86400, "d", 2), (3600, "h", 2), (60, "min", 1)):
+        if seconds >= size * least:
+            return f"{seconds // size} {unit}"
+    return f"{seconds} s"

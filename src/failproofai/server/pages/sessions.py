@@ -1,0 +1,154 @@
+"""Observe → Sessions, and the trace of one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from failproofai.server.pages import events, filter_form, layout
+from failproofai.server.pages.layout import Visit
+from failproofai.server.pages.markup import Child, Html, tag
+from failproofai.server.web import HttpError, Response, cursor_after
+from failproofai.store import history, summary, wire
+from failproofai.store.filters import Filter
+
+PAGE, TRACE_PAGE = 50, 400
+SHOWN_LINES, SHOWN_CHARACTERS, FOLDED_CHARACTERS = 6, 700, 8000
+COLUMNS = ("Session", "Agent", "Machine", "Last active", "#Tool calls", "#Blocked", "#Tokens")
+
+
+def listing(visit: Visit) -> Response:
+    query, names = visit.query, filter_form.machine_names()
+    with history.reading() as recorded:
+        if not recorded.facet("type"):
+            return layout.page(visit, "Sessions", tag("div.card", layout.first_steps(visit)))
+        found = recorded.sessions(filter_form.wanted(query), PAGE + 1, query.cursor())
+        form = filter_form.form("sessions", query, recorded, names, of_events=False)
+    advice = tag("p", "Widen the time, or ", tag("a", "clear the filters", href="sessions"), ".")
+    rows = [_row(session, names) for _, session in found[:PAGE]]
+    return layout.page(
+        visit,
+        "Sessions",
+        form,
+        tag("div.card", layout.table(COLUMNS, rows) if rows else layout.empty("No sessions match", advice)),
+        layout.pager(
+            "sessions", query, cursor_after(found[PAGE - 1][0]) if len(found) > PAGE else "", "Newest", "Older"
+        ),
+        lead="The most recently active first.",
+    )
+
+
+def _row(session: dict[str, Any], names: Mapping[str, str]) -> list[Child]:
+    link = tag("a.clamp", _title(session), href=layout.address("session", id=session["session_id"]))
+    return [
+        (link, tag("code.faint.clamp", session["session_id"][:100])),
+        session["agent_id"],
+        names.get(session["machine_id"], session["machine_id"]),
+        layout.ago(session["last_ts"]),
+        layout.number(session["tool_calls"]),
+        layout.badge(f"{session['blocked']:,}", "blocked") if session["blocked"] else layout.number(0),
+        layout.number(session["input_tokens"] + session["output_tokens"]),
+    ]
+
+
+def _title(session: dict[str, Any]) -> str:
+    goal = " ".join(session["goal"].split())
+    return f"{goal[:110]}…" if len(goal) > 110 else goal or "No prompt recorded"
+
+
+def trace(visit: Visit) -> Response:
+    query, session_id = visit.query, visit.query.get("id")
+    steps, previous, day, cursor = [], None, "", ""
+    with history.reading() as recorded:
+        if not (session := recorded.session(session_id)):
+            raise HttpError(404, "There is no such session. It may have been pruned.")
+        found = recorded.events(Filter(sessions=[session_id]), TRACE_PAGE + 1, query.cursor(), oldest_first=True)
+        last = (0, 0)
+        for count, (place, line) in enumerate(found):
+            if count == TRACE_PAGE:
+                cursor = cursor_after(last)
+                break
+            event, last = wire.decode(line), place
+            if query.get("show") or not summary.is_routine(event, previous):
+                if day != (day := layout.utc(place[0], "%A %d %B %Y")):
+                    steps.append(tag("li.day", day))
+                steps.append(_step(place, event))
+                previous = event
+        family = _family(recorded, session_id)
+    quiet = layout.empty(
+        "Only allowed calls here",
+        tag(
+            "p",
+            "Choose Everything to see them. Prompts and results come with ",
+            tag("code", "failproofai backfill"),
+            ".",
+        ),
+    )
+    return layout.page(
+        visit,
+        "Sessions",
+        _totals(session),
+        family,
+        tag("div.card", tag("ol.trace", steps) if steps else quiet),
+        layout.pager("session", query, cursor, "Start", "Later"),
+        title=_title(session),
+        lead=_about(session),
+        tools=layout.tabs("session", query, "show", {"": "Story", "all": "Everything"}, query.get("show")),
+    )
+
+
+def _about(session: dict[str, Any]) -> Child:
+    machine = filter_form.machine_names().get(session["machine_id"], session["machine_id"])
+    facts = filter(None, (session["agent_id"], machine, session["environment"]))
+    return tag("code", session["session_id"]), [f" · {fact}" for fact in facts]
+
+
+def _totals(session: dict[str, Any]) -> Html:
+    def linked(**fields: str) -> str:
+        return layout.address("events", session=session["session_id"], **fields)
+
+    return layout.tiles(
+        [
+            ("Duration", layout.duration((session["last_ts"] - session["first_ts"]) // 1_000_000), "", ""),
+            ("Events", f"{session['event_count']:,}", "", linked()),
+            ("Tool calls", f"{session['tool_calls']:,}", "", linked(type="tool_use")),
+            ("Blocked", f"{session['blocked']:,}", "blocked", linked(decision="blocked")),
+            ("Tokens in", f"{session['input_tokens']:,}", "", ""),
+            ("Tokens out", f"{session['output_tokens']:,}", "", ""),
+        ]
+    )
+
+
+def _family(recorded: history.History, session_id: str) -> Child:
+    """A subagent's session id is its parent's, a colon, and its own."""
+    parent = session_id.rpartition(":")[0]
+    links = [("Parent session", parent)] if parent and recorded.session(parent) else []
+    links += [(f"Subagent {name[len(session_id) + 1 :]}", name) for name in recorded.session_ids(f"{session_id}:")]
+    return bool(links) and tag(
+        "p.chips", (tag("a.chip", text, href=layout.address("session", id=name)) for text, name in links)
+    )
+
+
+def _step(place: tuple[int, int], event: wire.Event) -> Html:
+    role, tokens, milliseconds = summary.role(event), summary.tokens(event), event.get("duration_ms")
+    notes = (tokens and f"{tokens} tokens", isinstance(milliseconds, int) and f"{milliseconds:,} ms")
+    head = tag(
+        "p.head",
+        tag("strong", summary.subject(event)[:80]),
+        tag("span.faint", " · ".join(note for note in notes if isinstance(note, str) and note)),
+        tag("a.faint", "fields", href=f"event?id={place[1]}"),
+    )
+    text = "" if role == "start" else summary.text(event).strip("\n")  # the goal is the first prompt, which follows
+    style = role if role in (*wire.EFFECTS, "prompt", "reply") else "plain"
+    body = tag("div", head, _text(text, "p.prose" if role in ("prompt", "reply") else "pre"), events.reasons(event))
+    return tag(f"li.step.{style}", layout.moment(place[0], "%H:%M:%S"), layout.badge(role), body)
+
+
+def _text(text: str, element: str) -> Child:
+    """The start, with the rest folded away."""
+    start = "\n".join(text[:SHOWN_CHARACTERS].split("\n")[:SHOWN_LINES])
+    if start == text:
+        return text and tag(element, text)
+    more = text[:FOLDED_CHARACTERS] + ("\n… the rest is under “fields”" if len(text) > FOLDED_CHARACTERS else "")
+    label = tag("summary", f"{len(text):,} characters in all")
+    return tag("div.fold", tag("details", label, tag(element, more)), tag(element, f"{start}…"))

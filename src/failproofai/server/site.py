@@ -1,0 +1,163 @@
+"""Who may see the pages, and which page an address names.
+
+Every page is one level deep and every link is relative, so the pages work under any path prefix.
+"""
+
+from __future__ import annotations
+
+import hmac
+import pkgutil
+import secrets
+import threading
+import time
+from collections.abc import Callable
+
+from failproofai.errors import BadUsage, Refusal
+from failproofai.server import api, keys
+from failproofai.server.keys import Key, KeyRefusal
+from failproofai.server.pages import events, key_admin, layout, overview, policy, sessions
+from failproofai.server.pages.layout import Visit
+from failproofai.server.web import Fields, HttpError, Request, Response
+
+PAGES: dict[tuple[str, str], tuple[str, Callable[[Visit], Response]]] = {
+    ("GET", ""): ("events:read", overview.page),
+    ("GET", "events"): ("events:read", events.listing),
+    ("GET", "event"): ("events:read", events.one),
+    ("GET", "sessions"): ("events:read", sessions.listing),
+    ("GET", "session"): ("events:read", sessions.trace),
+    ("GET", "policy"): ("events:read", policy.page),
+    ("GET", "keys"): ("keys:read", key_admin.page),
+    ("POST", "keys"): ("keys:create", key_admin.create),
+    ("POST", "disable-key"): ("keys:disable", key_admin.disable),
+}
+ASSETS = {"style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+COOKIE = "failproofai_session"
+SIGN_IN_SECONDS, MOST_SIGN_INS = 12 * 3600, 1000
+FORM_BYTES = 16 << 10
+
+
+class Dashboard:
+    """This host's own pages, for whoever has the address.
+
+    The secret is in the path and not in a cookie: a browser would also send a cookie to any other
+    port of this host, where another user may be listening.
+    """
+
+    def __init__(self) -> None:
+        self.prefix = f"/{secrets.token_urlsafe(24)}/"
+
+    def __call__(self, request: Request) -> Response:
+        _check_host(request, LOOPBACK_NAMES)
+        if not hmac.compare_digest(request.path[: len(self.prefix)].encode(), self.prefix.encode()):
+            return Response(b"Open the address that `failproofai dashboard` printed.\n", "text/plain", 403)
+        name = request.path[len(self.prefix) :]
+        return _asset(name) or _page(name, Visit(request.query, _form(request), keys.OWNER, False), request.method)
+
+
+class Collector:
+    """The API for callers with a key, and the pages for people who sign in with one."""
+
+    def __init__(self, plain_host: str | None) -> None:
+        """`plain_host` is the loopback address that is served without TLS, if that is how we are reached."""
+        self.plain_host = plain_host
+        self.sign_ins: dict[bytes, tuple[bytes, float]] = {}  # a cookie's digest -> its key's digest, and its end
+        self.lock = threading.Lock()
+
+    def __call__(self, request: Request) -> Response:
+        try:
+            return api.answer(request) if request.path.startswith(api.PREFIXES) else self._browse(request)
+        except Refusal as refusal:
+            raise HttpError(_status(refusal), str(refusal)) from None
+
+    def _browse(self, request: Request) -> Response:
+        if self.plain_host:
+            _check_host(request, (*LOOPBACK_NAMES, self.plain_host))
+        name = request.path[1:]
+        if asset := _asset(name):
+            return asset
+        form = _form(request)
+        cookies = (cookie.strip().partition("=") for cookie in request.header("Cookie").split(";"))
+        cookie = keys.digest(next((value for key, _, value in cookies if key == COOKIE), ""))
+        if (request.method, name) == ("POST", "sign-in"):
+            return self._sign_in(form)
+        if (request.method, name) == ("POST", "sign-out"):
+            with self.lock:
+                self.sign_ins.pop(cookie, None)
+            return self._with_cookie(layout.redirect("./"), "", 0)
+        key_digest, end = self.sign_ins.get(cookie, (b"", 0.0))
+        if end < time.monotonic() or not (key := keys.holder(key_digest)):
+            return key_admin.sign_in(layout.address(name, request.query) if ("GET", name) in PAGES else "./")
+        return _page(name, Visit(request.query, form, key, True), request.method)
+
+    def _sign_in(self, form: Fields) -> Response:
+        name, _, query = form.get("next").removeprefix("./").partition("?")
+        goal = layout.address(name, Fields(query)) if ("GET", name) in PAGES else "./"
+        key_digest = keys.digest(form.get("key").strip())
+        key = keys.holder(key_digest)
+        if not key:
+            return key_admin.sign_in(goal, "That key is unknown or disabled.")
+        if not _may_browse(key):
+            return key_admin.sign_in(goal, "That key cannot read anything. Use one with events:read or keys:read.")
+        cookie = secrets.token_urlsafe(32)
+        with self.lock:
+            self.sign_ins[keys.digest(cookie)] = key_digest, time.monotonic() + SIGN_IN_SECONDS
+            if len(self.sign_ins) > MOST_SIGN_INS:
+                del self.sign_ins[next(iter(self.sign_ins))]
+        return self._with_cookie(layout.redirect(goal if "events:read" in key.permissions else "keys"), cookie)
+
+    def _with_cookie(self, response: Response, value: str, seconds: int = SIGN_IN_SECONDS) -> Response:
+        secure = "" if self.plain_host else "; Secure"
+        response.headers["Set-Cookie"] = f"{COOKIE}={value}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"
+        return response
+
+
+def _may_browse(key: Key) -> bool:
+    return "events:read" in key.permissions or "keys:read" in key.permissions
+
+
+def _check_host(request: Request, names: tuple[str, ...]) -> None:
+    """A web page can point a name of its own at this host, and would then count as our origin. Any port will
+    do, for SSH tunnels. Under TLS the certificate does this job."""
+    host = request.header("Host").lower()
+    name, _, port = host.rpartition(":")
+    if host not in names and not (name in names and port.isdigit()):
+        raise HttpError(403, "use this server by its loopback address; behind a proxy, start it with --behind-proxy")
+
+
+def _form(request: Request) -> Fields:
+    """A change must come from one of our own pages."""
+    if request.method != "POST":
+        return Fields("")
+    # A proxy may rewrite Host, so the browser's own word comes first where it gives one.
+    site, origin = request.header("Sec-Fetch-Site"), request.header("Origin").partition("://")[2]
+    if not (site == "same-origin" if site else origin and origin == request.header("Host")):
+        raise HttpError(403, "this form was not sent from one of this server's pages")
+    return Fields(request.read_body(FORM_BYTES).decode("utf-8", "replace"))
+
+
+def _asset(name: str) -> Response | None:
+    if name not in ASSETS:
+        return None
+    return Response(pkgutil.get_data(f"{__package__}.pages", name) or b"", ASSETS[name])
+
+
+def _page(name: str, visit: Visit, method: str) -> Response:
+    try:
+        if (method, name) not in PAGES:
+            raise HttpError(404, "There is no such page.")
+        permission, render = PAGES[method, name]
+        if permission not in visit.key.permissions:
+            raise HttpError(403, f"This needs a key with {permission}.")
+        return render(visit)
+    except HttpError as error:
+        return layout.problem(visit, error.status, str(error))
+    except Refusal as refusal:
+        return layout.problem(visit, _status(refusal), str(refusal))
+
+
+def _status(refusal: Refusal) -> int:
+    """Whatever is not the caller's fault, such as a busy store or a full disk, is worth trying again."""
+    if isinstance(refusal, KeyRefusal):
+        return refusal.http_status
+    return 400 if isinstance(refusal, BadUsage) else 503
