@@ -4,7 +4,7 @@ from collections import Counter
 
 from tests.support import FIXTURES, HostTest
 
-from failproofai import harnesses  # isort: skip
+from failproofai.harnesses import dialect_of  # isort: skip
 
 KEY = "ghp_" + "a1B2" * 9
 SUDO = {"command": "sudo true"}
@@ -63,10 +63,6 @@ CAPTURED = {
     "hermes": {"PreToolUse": 15, "PostToolUse": 10, "UserPromptSubmit": 2, "Stop": 4},
     "openclaw": {"PreToolUse": 14, "PostToolUse": 8, "UserPromptSubmit": 2, "Stop": 2},
 }
-
-
-def dialect_of(harness):
-    return harnesses.load(harness, "hooks").DIALECT
 
 
 def captured(harness):

@@ -124,7 +124,9 @@ class Settings(HostTest):
         write(HERMES, f"model: x\nhooks:\n  pre_tool_call:\n{UPSTREAM_HOOK}hooks_auto_accept: true\n")
         theirs = "  pre_tool_call:\n    - command: theirs\n"
         write(".hermes/profiles/a/config.yaml", f"hooks:\n  post_tool_call:\n{UPSTREAM_HOOK}{theirs}{UPSTREAM_HOOK}")
+        write(".hermes/profiles/b/config.yaml", f"hooks:\n  pre_tool_call:\n{UPSTREAM_HOOK}  output_spill: {{a: 1}}\n")
         self.assertEqual(self.install(*SHIMS).returncode, 0)
+        self.assertTrue(self.text(".hermes/profiles/b/config.yaml").startswith("hooks:\n  output_spill: {a: 1}\n"))
         self.assertFalse(old_shim.exists())
         self.assertEqual(json.loads(self.text(CODE + "opencode.json")), {"plugin": ["theirs"]})
         self.assertEqual(json.loads(self.text(PI + "settings.json")), {"packages": ["/lib/theirs/pi-extension"]})

@@ -103,9 +103,9 @@ class PluginDialect(Dialect):
 
     def reply_fields(self, event: Event, verdict: Verdict) -> dict[str, Any]:
         body: dict[str, Any] = {"notice": verdict.notice} if verdict.notice else {}
-        if verdict.decision == "ask" and self.obeys_ask(event):
+        if verdict.decision == "ask":
             return {**body, "decision": "ask", "reason": verdict.reason}
-        if verdict.decision in ("ask", "deny"):
+        if verdict.decision == "deny":
             # `permission` is what upstream's plugins read. Hermes ignores a block that has no reason.
             reason = verdict.reason or "Blocked by failproofai."
             return {**body, "decision": "block", "permission": "deny", "reason": reason}

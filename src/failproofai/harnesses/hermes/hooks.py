@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai import lean, state
+from failproofai import lean
 from failproofai.event import Action
 from failproofai.harnesses import calls
 from failproofai.harnesses.dialect import text
@@ -20,6 +20,7 @@ SKILL_ACTIONS = {"create": "Write", "edit": "Write", "write_file": "Write", "pat
 
 class Hermes(PluginDialect):
     name = "hermes"
+    project_variable = "TERMINAL_CWD"  # the shim sets it where Hermes has not
     events = {
         "on_session_start": "SessionStart",
         "pre_llm_call": "UserPromptSubmit",
@@ -40,7 +41,7 @@ class Hermes(PluginDialect):
         "write_file": ("Write", {"path": "file_path"}),
         "patch": ("Edit", {"path": "file_path"}),
         "search_files": ("Grep", {"file_glob": "glob"}),
-        "delegate_task": ("Task", {}),
+        "delegate_task": ("Agent", {}),
         "todo": ("TodoWrite", {}),
         "web_search": ("WebSearch", {}),
         "web_extract": ("WebFetch", {}),
@@ -61,15 +62,6 @@ class Hermes(PluginDialect):
             "tool_response": calls.decoded(given.get("result")),
             "stop_hook_active": bool(given.get("attempt")),
         }
-
-    def read(self, word: str, payload: dict[str, Any]) -> Event:
-        event = super().read(word, payload)
-        start = text(payload, "start_folder")
-        if start and start != event.cwd and _has_left_project(start, event.cwd):  # its policies still hold
-            for action in event.actions:
-                action.cwd = action.cwd if action.cwd[:1] == "~" else lean.absolute(action.cwd, event.cwd)
-            event.cwd = start
-        return event
 
     def native_actions(self, tool: str, arguments: dict[str, Any]) -> list[Action]:
         if tool == "patch" and arguments.get("mode") == "patch":
@@ -95,12 +87,6 @@ class Hermes(PluginDialect):
 
             body["output"] = json.dumps(body["output"], ensure_ascii=False)
         return body
-
-
-def _has_left_project(start: str, cwd: str) -> bool:
-    project = state.project_root(start)
-    is_project = project != state.home() and lean.exists(f"{project}/{state.FOLDER_NAME}")
-    return is_project and not lean.is_within(cwd, project)
 
 
 def _with_advice(result: Any, advice: str) -> Any:

@@ -130,17 +130,15 @@ def _without_upstream(plan: Plan, path: Path) -> str:
     """The file's text without upstream's shell hooks, and without the blanket consent that it gave for them."""
     text = plan.read(path) or ""
     settings = yaml_text.parse(text, str(path))
-    hooks = {event: items(part(settings, "hooks"), event) for event in part(settings, "hooks")}
-    found = {event: [at for at, hook in enumerate(hooks[event]) if is_replaceable(hook)] for event in hooks}
+    hooks = part(settings, "hooks")  # it also holds settings that are no event's list
+    found = {event: [at for at, hook in enumerate(items(hooks, event)) if is_replaceable(hook)] for event in hooks}
     if not any(found.values()):
         return text
-    places: list[tuple[str | int, ...]] = []
-    if all(len(found[event]) == len(hooks[event]) for event in hooks):
-        places = [(key,) for key in ("hooks", "hooks_auto_accept") if key in settings]
-    else:
-        for event, indexes in found.items():
-            is_emptied = indexes and len(indexes) == len(hooks[event])
-            places += [("hooks", event)] if is_emptied else [("hooks", event, at) for at in reversed(indexes)]
+    emptied = [event for event in hooks if found[event] and len(found[event]) == len(hooks[event])]
+    places: list[tuple[str | int, ...]] = [(key,) for key in ("hooks", "hooks_auto_accept") if key in settings]
+    if len(emptied) < len(hooks):
+        places = [("hooks", event) for event in emptied]
+        places += [("hooks", event, at) for event in hooks if event not in emptied for at in reversed(found[event])]
         if settings.get("hooks_auto_accept"):
             plan.note(f"hooks_auto_accept in {path} approves every shell hook; failproofai does not need it.")
     for place in places:

@@ -21,10 +21,12 @@ verified: set[str] = set()  # the sessions whose turn has had its Stop verdict
 def call_hook(word: str, payload: dict[str, Any], is_tool: bool = False) -> dict[str, Any]:
     """The hook's reply. Hermes lets a call run after an exception, so a fault is turned into a block here."""
     try:
-        payload = {**payload, **folders(payload.get("task_id")), "can_ask": can_ask(), "shim": True}
+        start = os.path.abspath(os.path.expanduser(os.environ.get("TERMINAL_CWD") or "."))
+        payload = {**payload, "cwd": moved_to(payload.get("task_id")) or start, "can_ask": can_ask(), "shim": True}
         done = subprocess.run(
             [HOOK["python"], "-I", "-S", HOOK["launcher"], "--hook", word, "--cli", HOOK["harness"]],
             input=json.dumps(payload, default=str),
+            env={**os.environ, "TERMINAL_CWD": start},
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -42,11 +44,10 @@ def call_hook(word: str, payload: dict[str, Any], is_tool: bool = False) -> dict
     return reply
 
 
-def folders(task_id: str | None) -> dict[str, str]:
-    """No payload says where the session started, or where a `cd` has led since."""
-    start = os.path.abspath(os.path.expanduser(os.environ.get("TERMINAL_CWD") or "."))
+def moved_to(task_id: str | None) -> str | None:
+    """Where an earlier `cd` has led, which no payload says."""
     recorded = getattr(sys.modules.get("tools.terminal_tool"), "get_session_cwd", None)
-    return {"start_folder": start, "cwd": (recorded and recorded(task_id)) or start}
+    return recorded(task_id) if recorded else None
 
 
 def can_ask() -> bool:

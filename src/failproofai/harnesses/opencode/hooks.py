@@ -42,7 +42,7 @@ class OpenCode(PluginDialect):
         "list": ("LS", {}),
         "webfetch": ("WebFetch", {}),
         "websearch": ("WebSearch", {}),
-        "task": ("Task", {}),
+        "task": ("Agent", {}),
         "todowrite": ("TodoWrite", {}),
         "skill": ("Skill", {}),
     }
