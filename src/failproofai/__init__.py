@@ -1,7 +1,5 @@
 """Guard and record AI agents. Custom policies import what they need from here."""
 
-from __future__ import annotations
-
 __version__ = "0.1.0"
 __all__ = ["Command", "Context", "FileUse", "Verdict", "allow", "ask", "deny", "instruct", "policy"]
 

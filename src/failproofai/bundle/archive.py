@@ -11,6 +11,13 @@ import failproofai
 
 LAUNCHER_NAME = "failproofai-hook.py"
 START_SCRIPT = "failproofai/bundle/start.py.in"
+# Expressions for the start script, which runs before `state` can be imported.
+OWN_FOLDER = f"__file__[:-{len('/bin/' + LAUNCHER_NAME)}]"
+USERS_FOLDER = (
+    '(posix.environ.get(b"FAILPROOFAI_HOME") or posix.environ.get(b"HOME", b"/nonexistent") + b"/.failproofai")'
+    '.decode("utf-8", "surrogateescape")'
+)
+THIS_ARCHIVE = '__file__.rpartition("/")[0]'
 
 
 class Archive:
@@ -30,7 +37,16 @@ class Archive:
 
     def launcher(self, scope: str) -> bytes:
         """The start script for `<policy folder>/bin/`, beside the archive under `installed_name`."""
-        return self.files[START_SCRIPT].replace(b"@SCOPE@", scope.encode()).replace(b"@BUILD@", self.build.encode())
+        fields = {
+            "@SCOPE@": scope,
+            "@STATE@": OWN_FOLDER if scope in ("user", "system") else USERS_FOLDER,
+            "@ARCHIVE@": f'__file__[:-{len(LAUNCHER_NAME)}] + "{self.installed_name}"' if scope else THIS_ARCHIVE,
+            "@BUILD@": self.build,
+        }
+        script = self.files[START_SCRIPT].decode()
+        for field, value in fields.items():
+            script = script.replace(field, value)
+        return script.encode()
 
     def to_bytes(self) -> bytes:
         """Stored, not deflated: the bytes must not depend on a zlib version, nor running on having one."""

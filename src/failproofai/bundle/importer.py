@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 ModuleSpec = type(sys.__spec__)
+standard_import = __import__
+COMPILER_NEEDS = ("failproofai", "failproofai.bundle", "failproofai.bundle.compiler")
 
 
 class CachingImporter:
@@ -57,14 +59,49 @@ class CachingImporter:
                 source = self.get_data(file)
             except OSError:
                 continue
-            # The flag does what the import asks for, and saves loading `__future__` on every run.
-            source = source.replace(b"\nfrom __future__ import annotations\n", b"\n\n", 1)
-            import __future__
+            if name in COMPILER_NEEDS or not (self.trusted and self.may_write):
+                code = compile(source, file, "exec", dont_inherit=True, optimize=2)
+            else:
+                from failproofai.bundle.compiler import compiled
 
-            code = compile(source, file, "exec", __future__.annotations.compiler_flag, optimize=2)
+                code = compiled(source, file)
             self._save(name, marshal.dumps((is_package, code)))
             return is_package, code
         return None
+
+    def quick_import(self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        """In place of `__import__` in a hook, which has one thread and no use for importlib's locks and searches."""
+        if level or (name != "failproofai" and name[:12] != "failproofai."):
+            return standard_import(name, scope, None, fromlist, level)
+        module = sys.modules.get(name) or self._load(name)
+        if not fromlist:
+            return sys.modules["failproofai"]
+        if "__path__" in module.__dict__:
+            for each in fromlist:
+                if each != "*" and not hasattr(module, each):
+                    self._load(f"{name}.{each}")
+        return module
+
+    def _load(self, name: str) -> ModuleType:
+        package, _, last = name.rpartition(".")
+        parent = package and (sys.modules.get(package) or self._load(package))
+        if name in sys.modules:  # its package imported it
+            return sys.modules[name]
+        spec = self.find_spec(name)
+        if spec is None:
+            raise ModuleNotFoundError(f"No module named '{name}'", name=name)
+        module = sys.modules[name] = type(sys)(name)
+        module.__spec__, module.__file__, module.__loader__ = spec, spec.origin, spec.loader
+        if spec.submodule_search_locations is not None:
+            module.__path__ = []
+        try:
+            self.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        if parent:
+            setattr(parent, last, module)
+        return module
 
     def _cached(self, name: str) -> Any:
         if not self.trusted:
@@ -103,13 +140,19 @@ class CachingImporter:
             return True
 
 
-def start(archive: str, cache: str, scope: str, state_folder: str) -> None:
+def start(archive: str, cache: str, scope: str, state_folder: str, cached_importer: object) -> None:
     if archive[0] != "/":
         archive = f"{posix.getcwd()}/{archive}"
     importer = CachingImporter(archive, cache)
     sys.meta_path.insert(0, importer)
-    if "zipimport" in globals() and importer.trusted:  # the start script found no good copy of this file
-        importer.compile("failproofai.bundle.importer")
+    if sys.argv[1:2] == ["--hook"]:
+        import builtins
+        import gc
+
+        gc.disable()
+        builtins.__import__ = importer.quick_import  # type: ignore[assignment]
     from failproofai.entry import main
 
-    main(scope, state_folder)
+    if not cached_importer and importer.trusted and importer.may_write:
+        importer.compile("failproofai.bundle.importer")
+    main(scope, state_folder if scope == "user" else "")

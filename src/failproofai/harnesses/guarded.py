@@ -28,6 +28,7 @@ SETTINGS = {
         "devin/config.json",
         "goose/config.yaml",
         "goose/settings.json",
+        "goose/settings.local.json",
     ),
 }
 # Other programs keep their files in these too, so they count as a whole only while they hold a setting.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from failproofai import jsonc, lean, state
 from failproofai.errors import Refusal
 from failproofai.event import TOOL_GATES
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 CODE_ENDINGS = (".py", ".js", ".mjs", ".cjs", ".ts")
 CONVENTION_ENDINGS = ("policies.py", "policies.js", "policies.mjs", "policies.ts")
 ORDER = ("system", "cloud", "user", "project", "local")
+POLICY_SECONDS = 10
+CALL_SECONDS = 22  # for all the policies of one event: some harnesses allow a call whose hook times out
 NO_NODE = "JavaScript policies need `node`, which is not on PATH"
 
 
@@ -26,6 +30,7 @@ class Source:
     """A file of policies. `kind` is custom (named in a config), convention (found in a folder) or cloud."""
 
     may_run = True
+    runs_here: bool | None = None
 
     def __init__(self, path: str, scope: str, kind: str, managed: dict[str, Any] | None = None) -> None:
         self.path, self.scope, self.kind = path, scope, kind
@@ -60,6 +65,24 @@ class Source:
         from failproofai.policies.workers import find_node
 
         return "" if find_node() else NO_NODE
+
+    def ask(self, request: dict[str, Any], call: Context | None, seconds: float) -> dict[str, Any]:
+        """Have its code answer one request of the protocol in `workers`."""
+        from failproofai.policies import python_api
+
+        # The user can write the cache, so it must not stand in for code that the user may not change.
+        request.update(path=self.path, may_cache=self.scope not in ("system", "cloud"))
+        if self.runs_here is None:
+            self.runs_here = self.path.endswith(".py") and python_api.is_self_contained(self.content())
+        if self.runs_here:
+            reply = python_api.answer_here(request, call, seconds)
+        else:
+            from failproofai.policies import workers
+
+            reply = workers.ask(request, call, seconds)
+        if "error" in reply:
+            raise Refusal(str(reply["error"])[:500])
+        return reply
 
 
 class Loaded:
@@ -123,9 +146,9 @@ def _load(source: Source) -> list[Loaded]:
             check_types(source.path, data)
             entries = data.get("rules") or []
         else:
-            from failproofai.policies.workers import load
-
-            entries = load(source)
+            limit = lean.env("FAILPROOFAI_POLICY_LOAD_TIMEOUT_MS")
+            seconds = int(limit) / 1000 if limit.isdecimal() and int(limit) else POLICY_SECONDS
+            entries = source.ask({}, None, min(seconds, POLICY_SECONDS))["policies"]
         if not entries:
             raise Refusal("it defines no policy")
     except Refusal as refusal:
@@ -190,9 +213,12 @@ def _run(policy: Loaded, call: Context) -> Verdict | None:
     tools = ["Agent" if tool == "Task" else tool for tool in policy.entry["tools"]]  # Claude Code renamed it
     if tools and call.tool not in tools and call.tool not in policy.entry["tools"]:
         return None
-    from failproofai.policies.workers import run
-
-    return run(policy.origin, policy.entry["name"], call)
+    left = CALL_SECONDS - (time.monotonic() - call.source.started) if call.on_disk else POLICY_SECONDS
+    reply = policy.origin.ask({"name": policy.entry["name"]}, call, min(POLICY_SECONDS, max(round(left), 1)))
+    decision = reply.get("decision")
+    if decision not in ("allow", "instruct", "ask", "deny"):
+        raise Refusal(f"it gave the unknown decision {decision!r}")
+    return Verdict(decision, reply.get("reason") or ("" if decision == "allow" else "No reason was given."))
 
 
 def _on_failure(policy: Loaded, call: Context, cause: str) -> Verdict | None:

@@ -32,7 +32,7 @@ def judge(event: Event, config: Config, objection: Verdict | None = None) -> Ver
     pause = _pause(event)
     found: list[Verdict] = []
     observed = []
-    for verdict in _verdicts(event, config, objection, bool(pause), on_disk=True):
+    for verdict in _verdicts(contexts(event, config), config, objection, bool(pause)):
         if verdict.is_observed:
             observed.append(verdict)
             continue
@@ -55,10 +55,16 @@ def judge(event: Event, config: Config, objection: Verdict | None = None) -> Ver
     return result
 
 
-def replay(event: Event, config: Config) -> list[Verdict]:
+def contexts(event: Event, config: Config, on_disk: bool = True) -> list[Context]:
+    """One for each action, or just one for an event that is no tool call."""
+    root = config.workspace(event.cwd, on_disk)
+    return [Context(event, action, root, on_disk) for action in event.actions] or [Context(event, None, root, on_disk)]
+
+
+def replay(event: Event, config: Config, calls: list[Context] | None = None) -> list[Verdict]:
     """What each policy would have said of a past event. Session state and the disk are left out."""
     try:
-        verdicts = _verdicts(event, config, None, is_paused=False, on_disk=False)
+        verdicts = _verdicts(calls or contexts(event, config, on_disk=False), config, None, is_paused=False)
         return [verdict for verdict in verdicts if verdict.decision != "allow"]
     except (Refusal, ValueError):
         return []
@@ -82,12 +88,8 @@ def _pause(event: Event) -> dict[str, Any] | None:
     return pause.of(event.session_id)
 
 
-def _verdicts(
-    event: Event, config: Config, objection: Verdict | None, is_paused: bool, on_disk: bool
-) -> Iterator[Verdict]:
-    root = config.workspace(event.cwd, on_disk)
-    calls = [Context(event, action, root, on_disk) for action in event.actions] or [Context(event, None, root, on_disk)]
-    enabled = config.enabled
+def _verdicts(calls: list[Context], config: Config, objection: Verdict | None, is_paused: bool) -> Iterator[Verdict]:
+    event, enabled = calls[0].source, config.enabled
     if is_paused:
         enabled = {name: scope for name, scope in enabled.items() if scope == "system" or name == ALWAYS_ON}
     if event.name in RESULTS:

@@ -1,4 +1,4 @@
-"""The `@policy` decorator, and the child process in which Python policy files run."""
+"""The `@policy` decorator, and running the Python files that use it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import sys
 from failproofai import lean, state
 from failproofai.event import Action, Event
 from failproofai.policies.context import Context
+from failproofai.policies.deadline import Deadline
 from failproofai.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     Check = Callable[[Context], "Verdict | None"]
+
+ESCAPES = (b"open", b"exec(", b"eval(", b"input(", b"exit", b"except", b"finally", b"__builtins__", b"__globals__")
 
 _declared: dict[str, tuple[dict[str, Any], Check]] = {}  # by the file that is being loaded
 _files: dict[str, dict[str, tuple[dict[str, Any], Check]]] = {}
@@ -37,7 +40,25 @@ def policy(
     return declare
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def is_self_contained(source: bytes) -> bool:
+    """Code that imports only our API and opens nothing cannot end the process or write to its output.
+
+    It runs in the hook itself, since a child process would add a third to the call.
+    """
+    own_imports = source.count(b"from failproofai import ") + source.count(b"from __future__ import ")
+    return source.count(b"import") == own_imports and not any(word in source for word in ESCAPES)
+
+
+def answer_here(request: dict[str, Any], call: Context | None, seconds: float) -> dict[str, Any]:
+    streams, sys.stdout, sys.stderr = (sys.stdout, sys.stderr), None, None  # `print` then does nothing
+    try:
+        with Deadline(seconds):
+            return answer(request, call)
+    finally:
+        sys.stdout, sys.stderr = streams
+
+
+def answer(request: dict[str, Any], call: Context | None = None) -> dict[str, Any]:
     """One request of the protocol in `workers`."""
     path = request["path"]
     try:
@@ -45,7 +66,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
             _files[path] = _load(path, request["may_cache"])
         if "name" not in request:
             return {"policies": [entry for entry, _ in _files[path].values()]}
-        verdict = _files[path][request["name"]][1](_context(request["call"])) or Verdict()
+        verdict = _files[path][request["name"]][1](call or _context(request["call"])) or Verdict()
         if not isinstance(verdict, Verdict):
             raise TypeError(f"a policy returns allow(), instruct(), ask(), deny() or None, not {verdict!r}")
         return {"decision": verdict.decision, "reason": str(verdict.reason)}

@@ -11,22 +11,18 @@ or {"error"} for either.
 from __future__ import annotations
 
 import posix
-import time
 
 from failproofai import lean
-from failproofai.errors import Refusal
 from failproofai.policies.deadline import Deadline
-from failproofai.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from failproofai.policies.context import Context
-    from failproofai.policies.custom import Source
 
-POLICY_SECONDS = 10
-CALL_SECONDS = 22  # for all the policies of one event: some harnesses allow a call whose hook times out
+CALL_FIELDS = ("event", "harness", "session_id", "prompt", "output", "payload", "tool", "input", "cwd", "project",
+               "params", "on_disk")  # fmt: skip
 REPLY_DESCRIPTOR = 3
 KILL = 9
 
@@ -96,38 +92,15 @@ def find_node() -> str:
     return next((path for path in paths if posix.access(path, posix.X_OK)), "")
 
 
-def _ask(source: Source, seconds: float, **request: Any) -> dict[str, Any]:
-    key = posix.getpid(), source.path.endswith(".py")
+def ask(request: dict[str, Any], call: Context | None, seconds: float) -> dict[str, Any]:
+    key = posix.getpid(), request["path"].endswith(".py")
     if key not in _workers:
         _workers[key] = Worker(key[1])
-    # The user can write the cache, so it must not stand in for code that the user may not change.
-    request.update(path=source.path, may_cache=source.scope not in ("system", "cloud"))
+    if call:
+        request["call"] = {field: getattr(call, field) for field in CALL_FIELDS}
+        request["call"].update(transcript_path=call.source.transcript_path, permission_mode=call.source.permission_mode)
     try:
-        reply = _workers[key].ask(request, seconds)
+        return _workers[key].ask(request, seconds)
     except (OSError, ValueError) as problem:
         _workers.pop(key).stop()
-        raise Refusal(str(problem) if isinstance(problem, TimeoutError) else "it ended its process") from None
-    if "error" in reply:
-        raise Refusal(str(reply["error"])[:500])
-    return reply
-
-
-def load(source: Source) -> list[dict[str, Any]]:
-    limit = lean.env("FAILPROOFAI_POLICY_LOAD_TIMEOUT_MS")
-    seconds = min(int(limit) / 1000, POLICY_SECONDS) if limit.isdecimal() and int(limit) else POLICY_SECONDS
-    policies: list[dict[str, Any]] = _ask(source, seconds)["policies"]
-    return policies
-
-
-def run(source: Source, name: str, call: Context) -> Verdict:
-    event = call.source
-    fields = ("event", "harness", "session_id", "prompt", "output", "payload", "tool", "input", "cwd", "project")
-    described = {field: getattr(call, field) for field in (*fields, "params", "on_disk")}
-    described.update(transcript_path=event.transcript_path, permission_mode=event.permission_mode)
-    left = CALL_SECONDS - (time.monotonic() - event.started) if call.on_disk else POLICY_SECONDS
-    reply = _ask(source, min(POLICY_SECONDS, max(round(left), 1)), name=name, call=described)
-    if reply.get("decision") not in ("allow", "instruct", "ask", "deny"):
-        raise Refusal(f"it gave the unknown decision {reply.get('decision')!r}")
-    return Verdict(
-        reply["decision"], reply.get("reason") or ("" if reply["decision"] == "allow" else "No reason given.")
-    )
+        return {"error": str(problem) if isinstance(problem, TimeoutError) else "it ended its process"}
