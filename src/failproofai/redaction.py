@@ -17,13 +17,16 @@ if TYPE_CHECKING:
 UPPER_OR_DIGIT = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 ALNUM = UPPER_OR_DIGIT + "abcdefghijklmnopqrstuvwxyz"
 URL_SAFE = ALNUM + "_-"
+DIGITS = "0123456789"
+IN_PASSWORDS = URL_SAFE + ".~%!$*+=:@#?^"
+SHORTEST_SECRET = 12  # no builtin kind is found in less text
 
 # A literal to search for -> (prefix, label, alphabet, least length after the prefix), longest prefix first.
 KEY_SHAPES: dict[str, tuple[tuple[str, str, str, int], ...]] = {
     "sk-": (
         ("sk-ant-", "anthropic-key", URL_SAFE, 16),
         ("sk-proj-", "openai-key", URL_SAFE, 16),
-        ("sk-", "api-key", URL_SAFE, 20),
+        ("sk-", "api-key", URL_SAFE, 16),
     ),
     "sk_": (("sk_live_", "stripe-key", ALNUM, 24), ("sk_test_", "stripe-key", ALNUM, 24)),
     "rk_live_": (("rk_live_", "stripe-key", ALNUM, 24),),
@@ -41,6 +44,11 @@ KEY_SHAPES: dict[str, tuple[tuple[str, str, str, int], ...]] = {
 DATABASE_SCHEMES = ("postgres", "postgresql", "mysql", "mariadb", "mongodb", "redis", "rediss", "amqp", "amqps",
                     "smtp", "smtps", "mssql", "sqlserver", "clickhouse")  # fmt: skip
 PLACEHOLDER_STARTS = ("$", "{", "<", "(", "`", "%", "*", "[redacted:")
+# How the name of a secret ends. The last two are also ordinary words, so they count only in a longer name.
+SECRET_NAMES = ("secret", "password", "passwd", "credential", "key", "token")
+
+_KEY_MASK = bytes.maketrans(URL_SAFE.encode(), b"k" * len(URL_SAFE))
+_SHORTEST_KEY = b"k" * 19
 
 
 def _run_end(text: str, at: int, alphabet: str) -> int:
@@ -53,49 +61,79 @@ def _run_end(text: str, at: int, alphabet: str) -> int:
             return at
 
 
+def _folded(text: str) -> str:
+    """Lower case, with `?` for what is not ASCII, so that every position stays the same."""
+    return (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
+
+
+def _has_digit(text: str) -> bool:
+    return any(digit in text for digit in DIGITS)
+
+
 def _starts_word(text: str, at: int) -> bool:
-    # In escaped text, as in "\nsk-...", the letter before a secret is not part of a word.
-    return at == 0 or text[at - 1] not in ALNUM or text[max(at - 2, 0) : at] in ("\\n", "\\t", "\\r")
+    """The last letter of an escape is not part of a word: a written-out \\n, a URL's %3D, a terminal's colour."""
+    if at == 0 or text[at - 1] not in ALNUM:
+        return True
+    before = text[max(at - 16, 0) : at]
+    is_colour = before[-1] == "m" and before[:-1].rstrip(DIGITS + ";").endswith("[")
+    return is_colour or before[-2:] in ("\\n", "\\t", "\\r") or before[-3:-2] == "%"
 
 
-def api_keys(text: str) -> Iterator[Span]:
-    for literal, shapes in KEY_SHAPES.items():
+def _long_words(text: str) -> str:
+    """All that could hold a key. It is little, and one pass to find it is cheaper than a pass for each prefix."""
+    mask = text.encode("ascii", "replace").translate(_KEY_MASK)
+    words = []
+    at = mask.find(_SHORTEST_KEY)
+    while at >= 0:
+        end = _run_end(text, at + len(_SHORTEST_KEY), URL_SAFE)
+        words.append(text[at:end])
+        at = mask.find(_SHORTEST_KEY, end)
+    return " ".join(words)
+
+
+def api_keys(text: str, least_unbranded: int = 20) -> Iterator[Span]:
+    """`least_unbranded` is the least length after a bare `sk-`."""
+    words = _long_words(text)
+    for literal in filter(words.__contains__, KEY_SHAPES if words else ()):
         at = text.find(literal)
         while at >= 0:
             end = at + len(literal)
-            if _starts_word(text, at):
-                for prefix, label, alphabet, least in shapes:
-                    if text.startswith(prefix, at):
-                        end = _run_end(text, at + len(prefix), alphabet)
-                        body = text[at + len(prefix) : end]
-                        # A bare "sk-" also starts hyphenated names, which are words without digits.
-                        is_name = prefix == "sk-" and "-" in body and body.replace("-", "").isalpha()
-                        if len(body) >= least and not is_name:
-                            yield at, end, label
-                        break
+            for prefix, label, alphabet, least in KEY_SHAPES[literal]:
+                if text.startswith(prefix, at) and _starts_word(text, at):
+                    stop = _run_end(text, at + len(prefix), alphabet)
+                    body = text[at + len(prefix) : stop]
+                    # A bare "sk-" also starts hyphenated names, which are words without digits.
+                    is_name = "-" in body and body.replace("-", "").isalpha()
+                    if len(body) >= least and (prefix != "sk-" or (len(body) >= least_unbranded and not is_name)):
+                        yield at, stop, label
+                    end = stop
+                    break
             at = text.find(literal, end)
 
 
 def jwts(text: str) -> Iterator[Span]:
     at = text.find("eyJ")
     while at >= 0:
-        end = _run_end(text, at, URL_SAFE + ".")
-        parts = text[at:end].split(".", 3)[:3]
-        if len(parts) == 3 and min(map(len, parts)) >= 10:
-            end = at + len(".".join(parts))
+        header = _run_end(text, at, URL_SAFE)
+        claims = _run_end(text, header + 1, URL_SAFE) if text.startswith(".", header) else header
+        end = _run_end(text, claims + 1, URL_SAFE) if text.startswith(".", claims) else claims
+        is_token = min(header - at, claims - header - 1, end - claims - 1) >= 10
+        if is_token:
             yield at, end, "jwt"
-        at = text.find("eyJ", end)
+        at = text.find("eyJ", end if is_token else header)
 
 
 def url_passwords(text: str, schemes: tuple[str, ...] = ()) -> Iterator[Span]:
     """The password alone goes, so that the user, host and database stay readable."""
     at = text.find("://") if "@" in text else -1
+    folded = _folded(text) if at >= 0 else ""
     while at >= 0:
         start = at + 3
-        end = _run_end(text, start, URL_SAFE + ".~%!$&*+;=:@#?^()[]{}<>|")
+        end = _run_end(folded, start, IN_PASSWORDS + "&;()[]{}<>|")
         user, colon, password = text[start:end].rpartition("@")[0].partition(":")
-        if password and not password.startswith(PLACEHOLDER_STARTS):
-            before = text[max(at - 32, 0) : at].lower()
+        is_port = password[:1].isdigit() and password.lstrip(DIGITS)[:1] in ("?", ";") and "=" in password
+        if password and not (is_port or password.startswith(PLACEHOLDER_STARTS)):
+            before = folded[max(at - 32, 0) : at]
             scheme = before[len(before.rstrip(ALNUM + "+")) :].partition("+")[0]
             if not schemes or scheme.endswith(schemes):
                 start += len(user + colon)
@@ -133,7 +171,7 @@ def _cut_key_end(text: str, at: int) -> int:
         if text.startswith(("Proc-Type:", "DEK-Info:", "Version:", "Comment:"), start):
             end = _run_end(text, start, URL_SAFE + " :,.")
         else:
-            number = _run_end(text, start, "0123456789")  # as in a listing with line numbers
+            number = _run_end(text, start, DIGITS)  # as in a listing with line numbers
             if number > start and text[number : number + 1] in ("\t", "|", ":", "→"):
                 start = _run_end(text, number + 1, " ")
             end = _run_end(text, start, ALNUM + "+/=\\")
@@ -142,35 +180,59 @@ def _cut_key_end(text: str, at: int) -> int:
         at = end
 
 
-def bearer_tokens(text: str) -> Iterator[Span]:
-    for word in ("earer ", "EARER "):
-        at = text.find(word, 1)
-        while at >= 0:
-            start = _run_end(text, at + 6, " ")
-            end = _run_end(text, start, URL_SAFE + ".~+/=")
-            if end - start >= 20 and text[at - 1] in "bB":
-                in_header = "authorization" in text[max(at - 32, 0) : at].lower()
-                if in_header or any(digit in text[start:end] for digit in "0123456789"):
-                    yield start, end, "bearer-token"
-            at = text.find(word, max(end - 5, start))
+def bearer_tokens(text: str, least: int = 20) -> Iterator[Span]:
+    folded = _folded(text)
+    at = folded.find("bearer ")
+    while at >= 0:
+        start = _run_end(text, at + 7, " ")
+        end = _run_end(text, start, URL_SAFE + ".~+/=")
+        if end - start >= least:
+            # "Bearer" is also a word of prose. A string that holds nothing else is a header's value.
+            in_header = "authorization" in folded[max(at - 32, 0) : at] or (at == 0 and end == len(text) > 26)
+            if in_header or _has_digit(text[start:end]):
+                yield start, end, "bearer-token"
+        at = folded.find("bearer ", max(end - 6, start))
+
+
+def names_a_secret(name: str) -> bool:
+    lower = name.lower()
+    if lower.endswith(SECRET_NAMES[-2:]):
+        is_camel_case = name.endswith(("Key", "Token")) and name[0].islower()
+        return "_" in name or "-" in name or is_camel_case or lower == "apikey"
+    return lower.endswith(SECRET_NAMES)
 
 
 def assignments(text: str) -> Iterator[Span]:
-    """The value in `DB_PASSWORD=...`. Too eager for what a model reads, so only stored text gets it."""
-    at = text.find("=")
-    while at >= 0:
-        end = at + 1
-        if text[at - 1 : at] in "tTdDlLyYnN":
-            before = text[max(at - 48, 0) : at].lower()
-            name = before[len(before.rstrip(URL_SAFE)) :]
-            if name.endswith(("secret", "password", "passwd", "credential")) or (
-                name.endswith(("key", "token")) and ("_" in name or "-" in name)
-            ):
-                start = end + text.startswith(('"', "'"), end)
-                end = _run_end(text, start, URL_SAFE + "+/=.:@!#%^*~$?")
-                if end - start >= 12 and not text.startswith(PLACEHOLDER_STARTS, start):
-                    yield start, end, "secret-assignment"
-        at = text.find("=", end)
+    """The value in `DB_PASSWORD=...` or `"password": "..."`. Too eager for what a model reads: for storage only."""
+    folded = _folded(text)
+    for ending in SECRET_NAMES if "=" in text or ":" in text else ():
+        at = folded.find(ending)
+        while at >= 0:
+            end = at + len(ending)
+            if folded[end : end + 1] in "=: \"'\\":
+                start = _run_end(text, end, "=: \"'\\")
+                sign, before = text[end:start], text[max(at - 40, 0) : end]
+                if ("=" in sign or ":" in sign) and names_a_secret(before[len(before.rstrip(URL_SAFE)) :]):
+                    is_quoted = sign[-1] in "\"'"
+                    more = "&;,|()[]{}<>" + " " * (sign[0] == "=") if is_quoted else ""
+                    end = _run_end(folded, start, IN_PASSWORDS + "/" + more)
+                    value = text[start:end]
+                    # After "name = " or "name: ", a bare word without a digit is more often code than a secret.
+                    if _could_be_secret(value, SHORTEST_SECRET) and (is_quoted or sign == "=" or _has_digit(value)):
+                        yield start, end, "secret-assignment"
+            at = folded.find(ending, end)
+
+
+def _could_be_secret(value: str, least: int) -> bool:
+    return len(value) >= least and not value.startswith((*PLACEHOLDER_STARTS, ")", ","))
+
+
+def builtin_kinds(text: str) -> Iterable[Span]:
+    """Storage goes by the shorter lengths, since nothing depends on the text but people reading it."""
+    if len(text) < SHORTEST_SECRET:
+        return ()
+    keys = *api_keys(text, 16), *jwts(text), *private_keys(text)
+    return *keys, *url_passwords(text), *bearer_tokens(text, 8), *assignments(text)
 
 
 def pattern_finder(regex: str, label: str) -> Finder:
@@ -180,10 +242,15 @@ def pattern_finder(regex: str, label: str) -> Finder:
     literal = "" if "|" in regex else bare[: max(length - bare.startswith(("?", "*", "{"), length), 0)]
 
     def find(text: str) -> Iterator[Span]:
-        if literal in text:
-            for match in compile_pattern(regex).finditer(text):
-                if match.end() > match.start():
-                    yield match.start(), match.end(), label
+        if literal not in text:
+            return
+        try:
+            pattern = compile_pattern(regex)
+        except Exception:  # `policies` and `doctor` report it; the other kinds must still be replaced
+            return
+        for match in pattern.finditer(text):
+            if match.end() > match.start():
+                yield match.start(), match.end(), label
 
     return find
 
@@ -198,34 +265,46 @@ def compile_pattern(regex: str) -> Any:
 class Redactor:
     """Replaces each secret with `[redacted:<label>]`. The same text always gives the same result."""
 
-    def __init__(self, finders: Iterable[Finder]) -> None:
+    def __init__(self, finders: Iterable[Finder], by_name: bool = False) -> None:
+        """With `by_name`, a member such as {"password": ...} is a secret whatever it holds."""
         self.finders = tuple(finders)
+        self.by_name = by_name
         self.found: dict[str, int] = {}  # how many of each label were replaced so far
 
     def text(self, text: str) -> str:
-        spans = [span for find in self.finders for span in find(text)]
+        spans: list[Span] = []
+        for find in self.finders:
+            spans += find(text)
         if not spans:
             return text
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, label in sorted(spans, key=lambda span: (span[0], -span[1])):
             if start >= done:
-                pieces += text[done:start], f"[redacted:{label}]"
-                self.found[label] = self.found.get(label, 0) + 1
+                pieces += text[done:start], self._mark(label)
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
-    def value(self, value: Any) -> Any:
-        """A copy of a JSON value, of the same shape, with every string redacted."""
+    def value(self, value: Any, name: str = "") -> Any:
+        """A copy of a JSON value, of the same shape, with every string redacted. `name` is the key that it has."""
         if isinstance(value, str):
-            return self.text(value)
+            text = self.text(value)
+            if self.by_name and text == value and names_a_secret(name):
+                least = SHORTEST_SECRET if name.lower().endswith(SECRET_NAMES[-2:]) else 1
+                return self._mark("secret-assignment") if _could_be_secret(value, least) else value
+            return text
         if isinstance(value, dict):
-            return {key: self.value(item) for key, item in value.items()}
+            return {self.text(key): self.value(item, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.value(item) for item in value]
+            return [self.value(item, name) for item in value]
         return value
+
+    def _mark(self, label: str) -> str:
+        self.found[label] = self.found.get(label, 0) + 1
+        return f"[redacted:{label}]"
 
 
 def for_storage(patterns: Iterable[dict[str, str]] = ()) -> Redactor:
     """Every builtin kind and the user's `additionalPatterns`: what is applied before anything is written."""
     own = [pattern_finder(pattern["regex"], pattern.get("label") or "custom") for pattern in patterns]
-    return Redactor([api_keys, jwts, url_passwords, private_keys, bearer_tokens, assignments, *own])
+    return Redactor([*own, builtin_kinds], by_name=True)
