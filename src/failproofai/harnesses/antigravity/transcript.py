@@ -1,0 +1,109 @@
+"""Antigravity's full transcripts. Calls have no ids: results answer them in order."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from failproofai.harnesses.reader import Reader, connect, folder
+from failproofai.harnesses.trace import Trace, digest, parse_json, tagged, text_of, tokens_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.harnesses.reader import Record
+
+USAGE = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+NOT_RESULTS = ("CONVERSATION_HISTORY", "CHECKPOINT")
+LOG = "/.system_generated/logs/transcript_full.jsonl"
+CWD_SEARCHED = 1 << 20
+
+
+class Antigravity(Reader):
+    name = "antigravity"
+    stores = (".gemini/antigravity-cli/brain", "antigravity-cli/brain", "brain")
+    depth = 4
+
+    def homes(self) -> list[str]:
+        return [f"{folder('ANTIGRAVITY_HOME', '.gemini/antigravity-cli')}/brain"]
+
+    def wants(self, path: str) -> bool:
+        return path.endswith(LOG)
+
+    def start(self, path: str, trace: Trace) -> None:
+        brain, conversation = os.path.split(path.removesuffix(LOG))
+        if not trace.session.cwd:
+            trace.enter(conversation, _workspace(os.path.dirname(brain), conversation) or _first_cwd(path))
+
+    def read(self, record: Record, trace: Trace) -> None:
+        kind, step = record.get("type"), str(record["step_index"])
+        if record.get("source") == "SYSTEM" or kind in NOT_RESULTS:
+            return
+        # A step that was RUNNING is written again. After a rewind its number is used again, at a later time.
+        key = f"{trace.session.id}:{step}:{record['created_at']}"
+        is_running = record.get("status") == "RUNNING"
+        trace.begin(f"{key}:running" if is_running else key, record["created_at"])
+        if kind == "USER_INPUT":
+            text = text_of(record.get("content"))
+            trace.prompt("" if is_running else tagged(text, "USER_REQUEST") or text)
+        elif kind == "PLANNER_RESPONSE":
+            _read_response(record, step, trace)
+        elif record.get("source") == "MODEL":
+            _read_result(record, step, trace)
+
+
+def _read_response(record: Record, step: str, trace: Trace) -> None:
+    notes = trace.notes
+    if notes.get("step") != step:
+        notes.update(step=step, called=0, waiting=[], answered=False)
+    if record.get("status") != "RUNNING" and not notes["answered"]:
+        notes["answered"] = True
+        trace.reply(text_of(record.get("content")))
+    for call in (record.get("tool_calls") or [])[notes["called"] :]:
+        call_id = digest((trace.key, notes["called"]))
+        trace.call(call_id, call.get("name"), call.get("args"))
+        notes["waiting"].append(call_id)
+        notes["called"] += 1
+    trace.spent_on(step, tokens_of(record, USAGE))
+
+
+def _read_result(record: Record, step: str, trace: Trace) -> None:
+    notes = trace.notes
+    running = notes.setdefault("running", {})
+    if step not in running and (notes.get("result") == step or not notes.get("waiting")):
+        return
+    notes["result"] = step
+    call_id = running.pop(step, None) or notes["waiting"].pop(0)
+    if record.get("status") == "RUNNING":
+        running[step] = call_id
+    else:
+        failed = record.get("status") == "ERROR" or record.get("exit_code")
+        trace.result(call_id, text_of(record.get("content") or record.get("error")), failed)
+
+
+def _workspace(home: str, conversation: str) -> str:
+    path = f"{home}/conversation_summaries.db"
+    if not os.path.isfile(path):
+        return ""
+    import sqlite3
+    from contextlib import closing
+    from urllib.parse import unquote
+
+    try:
+        with closing(connect(path)) as database:
+            query = "SELECT workspace_uris FROM conversation_summaries WHERE conversation_id = ?"
+            found = re.search(
+                r'file://([^"\n]+)', str(database.execute(query, (conversation,)).fetchone()["workspace_uris"])
+            )
+    except (sqlite3.Error, TypeError):  # the summaries may lag or be empty
+        return ""
+    return unquote(found[1]) if found else ""
+
+
+def _first_cwd(path: str) -> str:
+    """Looked up ahead, so that the events before the first command get the same agent id."""
+    with open(path, encoding="utf-8", errors="replace") as file:
+        found = re.search(r'"Cwd": ?("/(?:[^"\\\n]|\\["\\/]|\\u[0-9a-fA-F]{4}){0,4096}")', file.read(CWD_SEARCHED))
+    return str(parse_json(found[1])) if found else ""
+
+
+READER = Antigravity()

@@ -1,0 +1,70 @@
+"""Devin CLI's sessions.db, schema 17. Each rebuild of the context stores earlier messages again."""
+
+from __future__ import annotations
+
+import os
+
+from failproofai import state
+from failproofai.harnesses.reader import Reader, data_folder, rows_of, sessions_by_row
+from failproofai.harnesses.trace import Trace, arguments_of, digest, field, parse_json, text_of, tokens_of, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable
+
+    from failproofai.harnesses.reader import Record
+
+USAGE = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_creation_tokens")
+
+
+class Devin(Reader):
+    name = "devin"
+    stores = (".local/share/devin/cli", "cli")
+
+    def homes(self) -> list[str]:
+        if path := os.environ.get("DEVIN_DB_PATH"):
+            return [path]
+        if home := os.environ.get("DEVIN_HOME"):
+            return [f"{home}/cli"]
+        return [f"{data_folder()}/devin/cli", f"{state.home()}/Library/Application Support/devin/cli"]
+
+    def wants(self, path: str) -> bool:
+        return path.endswith("/sessions.db")
+
+    def sessions(self, database: sqlite3.Connection) -> Iterable[Record]:
+        found = sessions_by_row(database, "message_nodes", "row_id", "created_at", "id working_directory model hidden")
+        return (session for session in found if not session["hidden"])
+
+    def enter(self, path: str, session: Record, trace: Trace) -> None:
+        entered = trace.enter(session["id"], session["working_directory"])
+        entered.model = entered.model or words(session["model"])
+
+    def rows(self, database: sqlite3.Connection, session: Record, start: int) -> Iterable[Record]:
+        names = "created_at AS mark, chat_message, metadata"
+        return rows_of(database, "message_nodes", "row_id", names, session, start)
+
+    def read(self, record: Record, trace: Trace) -> None:
+        message = parse_json(record["chat_message"])
+        role, metadata = message.get("role"), message.get("metadata") or {}
+        if role == "system" or field(arguments_of(record["metadata"]), "summarized_from"):
+            return
+        message_id, extensions = words(message.get("message_id")) or digest(message), metadata.get("extensions") or {}
+        trace.position = {"devin_message_id": message_id}
+        trace.begin(f"{trace.session.id}:{message_id}", metadata.get("created_at") or record["mark"])
+        text = text_of(message.get("content"))
+        if role == "user" and metadata.get("is_user_input"):
+            trace.prompt(text, "" if "subagent/handoff" in extensions else message_id)
+        elif role == "assistant":
+            trace.session.model = words(metadata.get("generation_model")) or trace.session.model
+            trace.reply(text, metadata.get("finish_reason"))
+            for call in message.get("tool_calls") or ():
+                trace.call(call.get("id"), call.get("name"), arguments_of(call.get("arguments")))
+            trace.spent(tokens_of(metadata.get("metrics"), USAGE))
+        elif role == "tool":
+            status = field(extensions, "chisel/terminal_output", "exit", "exit_code")
+            failed = status or field(extensions, "chisel/tool_result_meta", "success") is False
+            trace.result(message.get("tool_call_id"), text, failed)
+
+
+READER = Devin()

@@ -1,0 +1,62 @@
+"""Factory Droid's session files, as of 0.215.0."""
+
+from __future__ import annotations
+
+import os
+
+from failproofai import state
+from failproofai.harnesses import blocks
+from failproofai.harnesses.reader import Reader, sidecar, stem
+from failproofai.harnesses.trace import Trace, digest, field, tokens_of, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.harnesses.reader import Record
+
+USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
+SETTINGS = ".settings.json"
+
+
+class Factory(Reader):
+    name = "factory"
+    stores = (".factory/sessions", "sessions")
+    depth = 2
+
+    def homes(self) -> list[str]:
+        home = os.environ.get("FACTORY_HOME_OVERRIDE") or state.home()
+        return [(os.environ.get("FACTORY_HOME") or f"{home}/.factory") + "/sessions"]
+
+    def sidecars(self, path: str) -> tuple[str, ...]:
+        return (path.removesuffix(".jsonl") + SETTINGS,)
+
+    def start(self, path: str, trace: Trace) -> None:
+        trace.notes["file"] = stem(path)
+        tags = sidecar(path, SETTINGS).get("tags")
+        for tag in tags if isinstance(tags, list) else ():
+            if field(tag, "name") == "subagent":
+                trace.notes["parent"] = words(field(tag, "metadata", "callingSessionId") or tag.get("callingSessionId"))
+
+    def read(self, record: Record, trace: Trace) -> None:
+        kind = record.get("type")
+        if not trace.session.id:
+            header = record if kind == "session_start" else {}
+            parent = header.get("callingSessionId") or trace.notes.get("parent")
+            trace.enter(header.get("id") or trace.notes["file"], header.get("cwd"), parent_session_id=parent)
+        if kind != "message":
+            return
+        message = record["message"]
+        # The title in line 1 is rewritten, which moves every other line.
+        trace.begin(f"{record.get('id') or digest(record)}:{record['timestamp']}", record["timestamp"])
+        if message.get("role") == "assistant":
+            trace.session.model = words(message.get("modelId")) or trace.session.model
+            blocks.read_assistant(message["content"], trace)
+        elif message.get("role") == "user":
+            text = blocks.read_user(message["content"], trace)
+            if message.get("visibility") not in ("llm_only", "user_only"):
+                trace.prompt(text)
+
+    def finish(self, path: str, trace: Trace) -> None:
+        trace.spent_so_far(tokens_of(sidecar(path, SETTINGS).get("tokenUsage"), USAGE))
+
+
+READER = Factory()

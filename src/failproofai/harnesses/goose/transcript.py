@@ -1,0 +1,68 @@
+"""Goose's sessions.db, as of 1.52.0."""
+
+from __future__ import annotations
+
+import os
+
+from failproofai.harnesses.reader import Reader, columns, data_folder, rows_of, sessions_by_row
+from failproofai.harnesses.trace import Trace, arguments_of, digest, field, parse_json, text_of, tokens_of, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable
+
+    from failproofai.harnesses.reader import Record
+
+USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+SESSION = "id working_dir session_type parent_session_id created_at model_config_json"
+
+
+class Goose(Reader):
+    name = "goose"
+    has_local_ids = True
+    stores = (".local/share/goose/sessions", "data/sessions", "sessions")
+
+    def homes(self) -> list[str]:
+        root = os.environ.get("GOOSE_PATH_ROOT")
+        home = os.environ.get("GOOSE_HOME") or (f"{root}/data" if root else f"{data_folder()}/goose")
+        return [os.environ.get("GOOSE_DB_PATH") or f"{home}/sessions"]
+
+    def wants(self, path: str) -> bool:
+        return path.endswith("/sessions.db")
+
+    def sessions(self, database: sqlite3.Connection) -> Iterable[Record]:
+        found = sessions_by_row(database, "messages", "id", "created_timestamp", SESSION)
+        return (session for session in found if session["session_type"] != "hidden")
+
+    def enter(self, path: str, session: Record, trace: Trace) -> None:
+        entered = trace.enter(session["id"], session["working_dir"], parent_session_id=session["parent_session_id"])
+        entered.model = words(field(arguments_of(session["model_config_json"]), "model_name"))
+        entered.origin = str(session["created_at"])  # ids count from 1 each day, in every database
+
+    def rows(self, database: sqlite3.Connection, session: Record, start: int) -> Iterable[Record]:
+        names = columns(database, "messages", "message_id role content_json metadata_json")
+        return rows_of(database, "messages", "id", f"created_timestamp AS mark, {names}", session, start)
+
+    def read(self, record: Record, trace: Trace) -> None:
+        content, metadata = parse_json(record["content_json"]), parse_json(record["metadata_json"] or "{}") or {}
+        # A rewind or a compaction writes a session's rows again, with new row ids.
+        name = digest([block.get("id") or block.get("text") for block in content])
+        trace.begin(f"{trace.session.id}:{record['message_id']}:{record['mark']}:{name}", record["mark"])
+        trace.session.model = words(field(metadata, "inference", "requestedModel")) or trace.session.model
+        for block in content:
+            kind = block.get("type")
+            if kind == "toolRequest" and (call := block["toolCall"].get("value")):
+                trace.call(block.get("id"), call.get("name"), call.get("arguments"))
+            elif kind == "toolResponse":
+                result = block["toolResult"]
+                value = result.get("value")
+                failed = result.get("status") == "error" or field(value, "isError")
+                output = value.get("content") if isinstance(value, dict) else value or result.get("error")
+                trace.result(block.get("id"), text_of(output), failed or field(value, "structuredContent", "exit_code"))
+            elif kind == "text" and metadata.get("userVisible") is not False:
+                (trace.prompt if record["role"] == "user" else trace.reply)(text_of(block["text"]))
+        trace.spent(tokens_of(metadata.get("usage"), USAGE))
+
+
+READER = Goose()

@@ -1,0 +1,63 @@
+"""Pi's session files, as of 0.73.1 and 1.11.0. OpenClaw stores the same records."""
+
+from __future__ import annotations
+
+import os
+
+from failproofai.harnesses import blocks
+from failproofai.harnesses.reader import Reader, folder, sidecar, stem
+from failproofai.harnesses.trace import Trace, digest, field, text_of, tokens_of, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from failproofai.harnesses.reader import Record
+
+USAGE = ("input", "output", "cacheRead", "cacheWrite")
+
+
+class Pi(Reader):
+    name = "pi"
+    stores: tuple[str, ...] = (".pi/agent/sessions", "agent/sessions", "sessions")
+    depth = 2
+
+    def homes(self) -> list[str]:
+        home = folder("PI_CODING_AGENT_DIR", ".pi/agent")
+        moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR"), sidecar(f"{home}/settings", ".json").get("sessionDir")
+        return [f"{home}/sessions", *(path for path in map(words, moved) if path.startswith(("/", "~")))]
+
+    def start(self, path: str, trace: Trace) -> None:
+        trace.notes["file"] = stem(path).rpartition("_")[2]
+
+    def read(self, record: Record, trace: Trace) -> None:
+        kind = record.get("type")
+        if kind == "session" or not trace.session.id:
+            header = record if kind == "session" else {}
+            session_id = trace.session.id or header.get("id") or trace.notes["file"]
+            trace.enter(session_id, header.get("cwd"), trace.notes.get("agent"))
+        if kind == "model_change":
+            trace.session.model = words(record.get("modelId"))
+        elif kind in ("message", "usage"):
+            # A fork repeats records under a new session id, with the same id and time.
+            trace.begin(f"{record.get('id') or digest(record)}:{record['timestamp']}", record["timestamp"])
+            if kind == "message":
+                self.read_message(record["message"], trace)
+            else:
+                trace.spent(tokens_of(record.get("usage"), USAGE))
+
+    def read_message(self, message: Record, trace: Trace) -> None:
+        role = message.get("role")
+        if role == "user":
+            trace.prompt(text_of(message.get("content")))
+        elif role == "assistant":
+            trace.session.model = words(message.get("model")) or trace.session.model
+            stop_reason = message.get("stopReason")
+            blocks.read_assistant(message.get("content") or [], trace, stop_reason)
+            trace.spent(tokens_of(message.get("usage"), USAGE))
+            if stop_reason in ("error", "aborted"):
+                trace.error(stop_reason, message.get("errorMessage"))
+        elif role == "toolResult":
+            failed = message.get("isError") or field(message, "details", "exitCode")
+            trace.result(message.get("toolCallId"), text_of(message.get("content")), failed, message.get("toolName"))
+
+
+READER = Pi()
