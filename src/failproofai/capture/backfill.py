@@ -1,0 +1,144 @@
+"""One capture run: the hooks' spool, the SDK's spool and every transcript, into the store."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from failproofai import harnesses, machine, state
+from failproofai.capture import sdk, sources
+from failproofai.capture.cursors import Cursor
+from failproofai.store import database, drain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from failproofai.capture.encoding import Encoder
+    from failproofai.capture.sources import Problem, Source
+    from failproofai.store.database import Store
+    from failproofai.store.rows import Row
+
+    Progress = Callable[[int, int], None]  # bytes done, of how many
+
+DEFAULT_DAYS = 30
+# A commit rewrites index pages all over the store, so commits are few and large.
+COMMIT_BYTES = 16 << 20
+COMMIT_ROWS = 20_000
+BATCHES_AHEAD = 16
+
+
+class Outcome:
+    """What a run found to read, and what it stored."""
+
+    def __init__(self, since: float) -> None:
+        self.since = since
+        self.cursors: dict[str, str] = {}
+        self.found: list[Source] = []
+        self.changed: list[Source] = []
+        self.sizes: list[int] = []  # about how many bytes of each changed source are new
+        self.sdk_files: list[str] = []
+        self.problems: list[Problem] = []
+        self.transcript_events = self.hook_events = self.sdk_events = 0
+
+    @property
+    def events(self) -> int:
+        return self.transcript_events + self.hook_events + self.sdk_events
+
+
+def survey(since: float | None = None) -> Outcome:
+    """What `capture` would read. It opens no transcript and stores nothing."""
+    outcome = Outcome(time.time() - DEFAULT_DAYS * 86400 if since is None else since)
+    if database.exists():
+        with database.open_store() as store:
+            outcome.cursors = store.cursors()
+    outcome.found = sources.find(harnesses.NAMES, outcome.problems)
+    outcome.changed = [source for source in outcome.found if _has_news(source, outcome)]
+    outcome.sizes = [_new_bytes(source, outcome) for source in outcome.changed]
+    outcome.sdk_files = sdk.waiting_files()
+    return outcome
+
+
+def capture(since: float | None = None, progress: Progress | None = None) -> Outcome:
+    """Store what is new in the sessions that were active since then (epoch seconds; by default, for 30 days).
+
+    Call it with the store closed, because it forks. If another run is going on, it raises TryLater.
+    """
+    with machine.Lock("backfill", patience=0):
+        outcome = survey(since)
+        if outcome.changed:
+            _read_transcripts(outcome, progress)
+        with database.open_store() as store:
+            outcome.hook_events, torn = drain.drain(store)
+            if torn:
+                outcome.problems.append((f"{state.folder()}/spool", "hook records were cut short", torn))
+            outcome.sdk_events = sdk.take(outcome.sdk_files, store, outcome.problems)
+            _tidy(outcome, store)
+    return outcome
+
+
+def _has_news(source: Source, outcome: Outcome) -> bool:
+    """A source that was read once is followed from then on, however long the runs are apart."""
+    if source.name not in outcome.cursors:
+        return source.modified >= outcome.since
+    cursor = Cursor(outcome.cursors[source.name])
+    if cursor.signature != source.signature:
+        return True
+    return source.reader.is_database(source.path) and outcome.since < cursor.details()["since"]
+
+
+def _new_bytes(source: Source, outcome: Outcome) -> int:
+    offset: int = Cursor(outcome.cursors.get(source.name)).details().get("offset", 0)
+    return source.size - offset if offset <= source.size else source.size
+
+
+def _encoder(outcome: Outcome) -> Encoder:
+    from failproofai.capture.encoding import Encoder  # an idle run has no need of it
+
+    return Encoder(outcome.cursors)
+
+
+def _read_transcripts(outcome: Outcome, progress: Progress | None) -> None:
+    from failproofai.capture.projects import redactor_for
+    from failproofai.capture.workers import spread
+
+    redactor_for("")  # a broken config is refused here, not in each worker
+    encoder = _encoder(outcome)
+    total, done, uncommitted = sum(source.size for source in outcome.changed), 0, 0
+    rows: list[Row] = []
+    cursors: dict[str, str] = {}
+    with (
+        spread(outcome.changed, lambda job: encoder.batches(job, outcome.since), BATCHES_AHEAD) as batches,
+        database.open_store() as store,
+    ):
+        for more_rows, moved, problems, size in batches:
+            rows += more_rows
+            cursors.update(moved)
+            outcome.cursors.update(moved)
+            outcome.problems += problems
+            done += size
+            uncommitted += sum(len(row[7]) for row in more_rows)
+            if uncommitted >= COMMIT_BYTES or len(rows) >= COMMIT_ROWS:
+                outcome.transcript_events += store.add(rows, cursors)
+                rows, cursors, uncommitted = [], {}, 0
+            if progress:
+                progress(done, total)
+        outcome.transcript_events += store.add(rows, cursors)
+
+
+def _tidy(outcome: Outcome, store: Store) -> None:
+    """End the sessions that have gone quiet, and forget the cursors of deleted transcripts."""
+    now, found = time.time(), {source.name for source in outcome.found}
+    due: dict[str, Cursor] = {}
+    gone: dict[str, None] = {}
+    for name, text in outcome.cursors.items():
+        harness, _, path = (source := name.partition("\0")[0]).partition(":")
+        if harness in harnesses.TITLES:
+            cursor = Cursor(text)
+            if 0 < cursor.due <= now:
+                due[name] = cursor
+            elif not (cursor.due or source in found or os.path.exists(path)):
+                gone[name] = None
+    if due or gone:
+        batch = _encoder(outcome).endings(due)
+        outcome.transcript_events += store.add(batch.rows, {**batch.cursors, **gone})

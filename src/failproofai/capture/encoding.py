@@ -1,0 +1,115 @@
+"""From a reader's events to redacted rows for the store."""
+
+from __future__ import annotations
+
+import json
+
+from failproofai import machine
+from failproofai.capture import tail
+from failproofai.capture.projects import redactor_for
+from failproofai.harnesses.reader import reader_of
+from failproofai.harnesses.trace import Trace
+from failproofai.store import rows, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
+
+    from failproofai.capture.cursors import Cursor
+    from failproofai.capture.sources import Problem, Source
+    from failproofai.harnesses.trace import Entry, Session
+    from failproofai.redaction import Redactor
+    from failproofai.store.rows import Row
+
+SUMMARY_LENGTH = 1024  # of a session's goal and a failed tool's error; the whole text is in another field
+# Ids pair events, and a user's pattern for some kind of key must not make them all alike. The others are our words.
+PLAIN_FIELDS = ("tool_call_id", "input_id", "role", "error_type")
+BATCH_BYTES = 1 << 20
+
+
+class Batch:
+    """Rows, and the cursors that must be stored in the same transaction."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self.cursors: dict[str, str] = {}
+        self.problems: list[Problem] = []
+        self.size = 0
+
+
+class Encoder:
+    def __init__(self, cursors: Mapping[str, str]) -> None:
+        self.cursors = dict(cursors)
+        self.identity = machine.identity()
+
+    def batches(self, sources: Sequence[Source], since: float) -> Iterator[tuple[Any, ...]]:
+        """Each batch as plain data: its rows, cursors, problems and size."""
+        batch = Batch()
+        for source in sources:
+            for piece in tail.read(source, self.cursors, since):
+                self.add(batch, piece.entries, source.reader.name, source.label, source.path)
+                batch.cursors.update(piece.cursors)
+                batch.problems += piece.problems
+                batch.size += piece.size
+                if batch.size >= BATCH_BYTES or len(batch.rows) >= 500:
+                    yield batch.rows, batch.cursors, batch.problems, batch.size
+                    batch = Batch()
+        yield batch.rows, batch.cursors, batch.problems, batch.size
+
+    def endings(self, due: Mapping[str, Cursor]) -> Batch:
+        """The agent_end events of quiet sessions, made from their cursors alone."""
+        batch = Batch()
+        for name, cursor in due.items():
+            harness, _, path = name.partition(":")
+            details = cursor.details()
+            trace = Trace(harness, details["state"])
+            batch.cursors[name] = tail.pause(reader_of(harness), trace, 0, cursor.signature, **details)
+            self.add(batch, trace.take(), harness, details["label"], path)
+        return batch
+
+    def add(self, batch: Batch, entries: list[Entry], harness: str, label: str, path: str) -> None:
+        origin = wire.origin(harness, self.identity.machine_id, self.identity.environment, self.identity.user)
+        current = None
+        for key, session, time, kind, fields in entries:
+            if session is not current:
+                current, redactor = session, redactor_for(session.cwd)
+                agent = wire.agent_id(harness, session.agent or session.cwd, label)
+                extras = {"cwd": session.cwd, **session.extras}
+                shared = {
+                    **origin,
+                    **{f"{harness}_{name}": redactor.text(text) for name, text in extras.items() if text},
+                }
+            if "total" in fields and not self._keep_growth(fields, harness, session, batch):
+                continue
+            try:
+                event = wire.event(kind, time, session.id, agent, shared, **_finished(fields, harness, redactor))
+                batch.rows.append(rows.prepare(event, f"{harness}:{key}"))
+            except RecursionError as fault:
+                batch.problems.append((path, f"a {kind} event: {tail.cause(fault)}", 1))
+
+    def _keep_growth(self, fields: dict[str, Any], harness: str, session: Session, batch: Batch) -> bool:
+        """What was counted is kept by session, not by file, so that it outlasts a move or a rewrite."""
+        name = f"tokens:{harness}:{session.id!a}"
+        total = fields.pop("total")
+        counted = json.loads(self.cursors.get(name, "[0,0,0,0]"))
+        fields["tokens"] = [max(now - before, 0) for now, before in zip(total, counted)]
+        batch.cursors[name] = self.cursors[name] = json.dumps(list(map(max, total, counted)))
+        return any(fields["tokens"])
+
+
+def _finished(fields: dict[str, Any], harness: str, redactor: Redactor) -> dict[str, Any]:
+    """Text is cut only once it is redacted, or half a secret could be left."""
+    tokens = fields.pop("tokens", None)
+    for name, value in fields.items():
+        if name not in PLAIN_FIELDS and not isinstance(value, int):
+            fields[name] = redactor.value(value)
+    if tokens:
+        fields["input_tokens"], fields["output_tokens"], read, written = tokens
+        if read or written:
+            fields[f"{harness}_usage"] = {"cache_read_input_tokens": read, "cache_creation_input_tokens": written}
+    if "goal" in fields:
+        fields["goal"] = fields["goal"][:SUMMARY_LENGTH]
+    elif "error_type" in fields and "output" in fields:
+        fields["error"] = fields["output"].strip()[:SUMMARY_LENGTH] or "The tool failed with no output."
+    return fields

@@ -1,0 +1,184 @@
+"""Judging the events of past sessions. This is the part of `audit` that runs in the workers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from failproofai import harnesses, lean, state
+from failproofai.capture import tail
+from failproofai.capture.habits import Habits
+from failproofai.capture.projects import config_for, redactor_for
+from failproofai.errors import Refusal
+from failproofai.event import Action, Event
+from failproofai.harnesses.trace import SECOND
+from failproofai.hook.record import SECRET_LIMIT, SUBJECT_KEYS
+from failproofai.policies import custom, engine
+from failproofai.policies.builtin.sanitize import FINDERS
+from failproofai.policies.catalogue import short_name
+from failproofai.policies.context import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from failproofai.capture.sources import Problem, Source
+    from failproofai.harnesses.trace import Entry, Session
+    from failproofai.verdict import Verdict
+
+    # "deny", "ask", "instruct", "secret" or "habit"; its name; an example and a detail, neither redacted yet.
+    # A secret's detail is its policy, and a hash of it follows so that different ones can be counted.
+    Hit = tuple[str, str, str, str, int]
+    # A hash of the event's key; whether it is a call; harness; session id; project; microseconds; hits.
+    Judged = tuple[int, bool, str, str, str, int, list[Hit]]
+
+EVENT_NAMES = {"tool_use": "PreToolUse", "tool_result": "PostToolUse", "model_request": "UserPromptSubmit"}
+LEAD_IN = 24  # events enough for the last few calls
+
+
+class Project:
+    """The policies for the sessions of one folder: every builtin, and the custom ones in force there."""
+
+    def __init__(self, cwd: str) -> None:
+        # Relative paths must not seem to lie in a folder that matters, such as the home.
+        self.cwd = lean.absolute(cwd, "/") if cwd.startswith("/") else f"{state.home()}/unknown-project"
+        self.config = config_for(cwd).with_all_builtins()
+        self.config.session_root = self.cwd
+        if not cwd:
+            del self.config.enabled["block-read-outside-cwd"]  # nothing can be known to lie outside
+        loaded = custom.survey(self.config) if self.config.has_custom_policies() else []
+        self.problems: list[Problem] = [
+            (each.path, f"its policies were not replayed: {each.problem}", 0) for each in loaded if each.problem
+        ]
+        self.custom_events = {name for each in loaded for name in each.events or EVENT_NAMES.values()}
+        own = [("sanitize-api-keys", finder) for finder in redactor_for(cwd).finders[:-1]]
+        self.finders = [*FINDERS.items(), *own]
+
+
+project_for = lru_cache(maxsize=256)(Project)
+
+
+def replay(sources: Sequence[Source], since: float) -> Iterator[tuple[list[Judged], list[Problem], int]]:
+    """Each batch holds every call, every other event that has a hit, the problems met and the bytes covered."""
+    for source in sources:
+        replayer, (share, shares) = Replayer(source.reader.name, since), source.share
+        lead_in: list[Entry] = []
+        for number, piece in enumerate(tail.read(source, {}, since)):
+            if number % shares == share:
+                replayer.judged(lead_in)  # only for what they tell of the events that follow
+                yield replayer.judged(piece.entries), piece.problems + replayer.problems, piece.size
+                lead_in, replayer.problems = [], []
+            else:
+                lead_in = (lead_in + piece.entries)[-LEAD_IN:]
+
+
+class Replayer:
+    """For one source."""
+
+    def __init__(self, harness: str, since: float) -> None:
+        self.since = since
+        self.harness = harness
+        self.dialect = harnesses.dialect_of(harness)
+        self.session: Session | None = None
+        self.open_calls: dict[str, list[Action]] = {}
+        self.problems: list[Problem] = []
+
+    def judged(self, entries: list[Entry]) -> list[Judged]:
+        judged = []
+        for entry in entries:
+            key, session, time, kind, _ = entry
+            if kind in EVENT_NAMES and time >= self.since * SECOND:
+                hits, is_call = self._hits(entry), kind == "tool_use"
+                if hits or is_call:
+                    judged.append(
+                        (hash(self.harness + key), is_call, self.harness, session.id, session.cwd, time, hits)
+                    )
+        return judged
+
+    def _hits(self, entry: Entry) -> list[Hit]:
+        _, session, _, kind, fields = entry
+        if session is not self.session:
+            self.session, self.project, self.habits = session, project_for(session.cwd), Habits()
+            self.problems += self.project.problems
+            self.open_calls.clear()
+        try:
+            if kind == "tool_use":
+                return self._judge_call(session, fields)
+            if kind == "tool_result":
+                return self._judge_result(session, fields)
+            prompt = fields["messages"][0]["content"]
+            return self._secrets(prompt, []) + self._custom_hits(session, "UserPromptSubmit", [], prompt=prompt)
+        except (Refusal, ValueError, TypeError, RecursionError):
+            # A model does send malformed calls, and the harness refuses them itself.
+            return []
+
+    def _judge_call(self, session: Session, fields: dict[str, Any]) -> list[Hit]:
+        actions = self.open_calls[fields["tool_call_id"]] = self.dialect.actions(fields["tool_name"], fields["input"])
+        if len(self.open_calls) > 64:
+            del self.open_calls[next(iter(self.open_calls))]
+        event = self._event(session, "PreToolUse", actions, tool_name=fields["tool_name"], tool_input=fields["input"])
+        if cwd := fields.get(f"{self.harness}_cwd"):
+            event.cwd = lean.absolute(cwd, event.cwd)
+        hits = _objections(event, engine.replay(event, self.project.config))
+        calls = [Context(event, action, self.project.cwd, on_disk=False) for action in actions]
+        hits += (("habit", name, _subject(actions), "", 0) for name in self.habits.of(fields["tool_call_id"], calls))
+        return hits + self._secrets("\n".join(_strings(fields["input"])), actions)
+
+    def _judge_result(self, session: Session, fields: dict[str, Any]) -> list[Hit]:
+        actions = self.open_calls.pop(fields["tool_call_id"], None) or [Action(fields["tool_name"], {})]
+        if "error_type" in fields:
+            self.habits.failed(fields["tool_call_id"])
+        output = fields["output"]
+        return self._secrets(output, actions) + self._custom_hits(session, "PostToolUse", actions, tool_response=output)
+
+    def _event(self, session: Session, name: str, actions: list[Action], **payload: Any) -> Event:
+        payload.update(session_id=session.id, cwd=self.project.cwd, hook_event_name=name)
+        event = Event(self.harness, name, payload)
+        event.session_id, event.cwd, event.actions = session.id, self.project.cwd, actions
+        event.prompt, event.output = payload.get("prompt", ""), payload.get("tool_response")
+        return event
+
+    def _custom_hits(self, session: Session, name: str, actions: list[Action], **payload: Any) -> list[Hit]:
+        """The only builtins on these events look for secrets, which are reported by kind."""
+        if name not in self.project.custom_events:
+            return []
+        event = self._event(session, name, actions, **payload)
+        return _objections(
+            event, [each for each in engine.replay(event, self.project.config) if each.source != "builtin"]
+        )
+
+    def _secrets(self, text: str, actions: list[Action]) -> list[Hit]:
+        hits: list[Hit] = []
+        covered = 0
+        spans = [(*span, policy) for policy, find in self.project.finders for span in find(text)]
+        for start, end, label, policy in sorted(spans):
+            if start >= covered:
+                hits.append(("secret", label, _subject(actions) or "(in a prompt)", policy, hash(text[start:end])))
+            covered = max(covered, end)
+        return hits
+
+
+def _objections(event: Event, verdicts: list[Verdict]) -> list[Hit]:
+    """One for each policy, however many of a call's actions it objects to."""
+    hits: dict[str, Hit] = {}
+    for verdict in verdicts:
+        subject = _subject([verdict.action] if verdict.action else event.actions) or event.prompt[:SECRET_LIMIT]
+        name = short_name(verdict.policy)
+        hits.setdefault(name, (verdict.decision, name, subject, verdict.reason[:SECRET_LIMIT], 0))
+    return list(hits.values())
+
+
+def _subject(actions: list[Action]) -> str:
+    """The command, or the tool and what it was used on."""
+    for action in actions[:1]:
+        value = next((action.input[key] for key in SUBJECT_KEYS if isinstance(action.input.get(key), str)), "")
+        return f"{'' if action.tool == 'Bash' else action.tool} {value[:SECRET_LIMIT]}".strip()
+    return ""
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

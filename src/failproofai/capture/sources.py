@@ -1,0 +1,88 @@
+"""Finding transcripts. Nothing here opens one."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from failproofai import machine
+from failproofai.capture import roots
+from failproofai.harnesses.reader import reader_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from failproofai.harnesses.reader import Reader
+
+    # A path; what is wrong; the number of records passed over, or 0 if it is left for a later run.
+    Problem = tuple[str, str, int]
+
+
+class Source:
+    """A transcript file or a database. Its `signature` changes whenever its content does."""
+
+    __slots__ = ("born", "label", "modified", "path", "reader", "share", "signature", "size")
+
+    def __init__(self, reader: Reader, path: str, label: str, status: os.stat_result) -> None:
+        self.reader = reader
+        self.path = path
+        self.label = label
+        self.share = 0, 1  # which of how many processes that read it this is for
+        self.size = status.st_size
+        self.modified = status.st_mtime
+        self.born: float = getattr(status, "st_birthtime", status.st_mtime)
+        # The change time shows a rewrite that put the old modification time back.
+        self.signature = f"{status.st_size}.{status.st_mtime_ns}.{status.st_ctime_ns}"
+        for sidecar in reader.sidecars(path):
+            try:
+                status = os.stat(sidecar)
+            except OSError:
+                continue
+            if status.st_size:  # merely reading a database leaves an empty WAL
+                self.size += status.st_size
+                self.modified = max(self.modified, status.st_mtime)
+                self.signature += f"+{status.st_size}.{status.st_mtime_ns}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.reader.name}:{self.path}"
+
+
+def find(harnesses: Iterable[str], problems: list[Problem]) -> list[Source]:
+    """Oldest first, so that history which a fork copied is credited to the session that made it."""
+    settings = machine.settings()
+    found: dict[str, Source] = {}
+    for harness in harnesses:
+        reader = reader_of(harness)
+        for root in roots.of(harness, settings):
+            if root.problem:
+                problems.append((root.path, f"this added path of {harness} is not read: {root.problem}", 0))
+                continue
+            for store in root.stores():
+                for path, status in _walk(reader, store, 0, problems):
+                    source = Source(reader, path, root.label, status)
+                    found.setdefault(source.name, source)
+    return sorted(found.values(), key=lambda source: (source.born, source.path))
+
+
+def _walk(reader: Reader, path: str, level: int, problems: list[Problem]) -> Iterator[tuple[str, os.stat_result]]:
+    """A file that is named as a root is read whatever it is called."""
+    try:
+        status = os.stat(path)
+        if stat.S_ISREG(status.st_mode):
+            yield path, status
+            return
+        with os.scandir(path) as listing:
+            entries = list(listing)
+        for entry in entries:
+            if reader.enters(entry.path, level + 1) if _is_folder(entry) else reader.wants(entry.path):
+                yield from _walk(reader, entry.path, level + 1, problems)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as problem:
+        problems.append((path, problem.strerror or str(problem), 0))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # is_dir raises on a loop of links

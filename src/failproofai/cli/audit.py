@@ -1,0 +1,121 @@
+"""`audit`: what would have been stopped in the sessions that are already on this machine."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from failproofai import harnesses
+from failproofai.capture import audit
+from failproofai.cli import durations, progress
+from failproofai.cli.output import counted, one_line, print_json, short_path, styled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from typing import Any
+
+    Finding = dict[str, Any]
+
+EXAMPLES = ("audit", "audit --since 7d --cli claude codex", "audit --json")
+INSTALL = "failproofai policies --install --scope user"
+PROJECTS_SHOWN = 8
+NAME_WIDTH = 32
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="WHEN", default="all", help="12h, 7d, 2w, a date, or all (the default)")
+    parser.add_argument(
+        "--cli", nargs="+", action="extend", choices=harnesses.NAMES, metavar="HARNESS", help="only these harnesses"
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+
+def run(args: Namespace) -> int:
+    since = durations.moment(args.since)
+    with progress.ProgressBar("Replaying sessions") as bar:
+        done = audit.run(args.cli or harnesses.NAMES, since, bar)
+    report = {"since": since, **done.as_json(), "problems": progress.by_file(done.problems)}
+    if args.json:
+        print_json(report)
+    elif report["sessions"]:
+        _print_report(report)
+    else:
+        what = "tool calls" if report["transcripts"] else "sessions"
+        print(f"Found no {what} of {', '.join(args.cli or ['any harness'])}{_window(report)}.")
+        print("`failproofai harness list NAME` shows where they are looked for, and `harness add-path` adds a folder.")
+    sys.stdout.flush()
+    return int(progress.print_problems(done.problems))
+
+
+def _window(report: dict[str, Any]) -> str:
+    return f" since {durations.local_time(report['since'])}" if report["since"] else ""
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    sessions = counted(sum(report["sessions"].values()), "session")
+    print(styled(f"Replayed {counted(report['calls'], 'tool call')} from {sessions}{_window(report)}", "bold"))
+    counts = ", ".join(f"{harnesses.TITLES[name]} {count:,}" for name, count in report["sessions"].items())
+    print(f"{' to '.join(dict.fromkeys((report['first'][:10], report['last'][:10])))}; {counts}.\n")
+    secrets = sum(each["distinct"] for each in report["secrets"])
+    print(" ", _headline(report["stopped"], "call", "would have been stopped"))
+    print(" ", _headline(secrets, "secret", "found in prompts, calls and results"))
+
+    stops = [each for each in report["policies"] if each["decision"] != "instruct"]
+    standard = [each for each in stops if each["recommended"] or each["enabled"]]
+    _print_section("Would have been stopped", standard, 3)
+    _print_section("Leaked secrets: rotate those that are real", report["secrets"], 3)
+    _print_section("Stricter policies, off by default, would also stop", [e for e in stops if e not in standard], 1)
+    _print_section("Would have drawn advice", [each for each in report["policies"] if each not in stops], 1)
+    _print_section("Habits", report["habits"], 1)
+    _print_projects([project for project in report["projects"] if project["stopped"]])
+    print(styled("\nNext", "bold"))
+    print(f"  {styled(INSTALL, 'cyan')}   guard this machine with the recommended policies")
+    print(f"  {styled('failproofai doctor'.ljust(len(INSTALL)), 'cyan')}   prove that the hooks work")
+
+
+def _headline(number: int, noun: str, rest: str) -> str:
+    return f"{styled(counted(number, noun), 'red' if number else 'green')} {rest}"
+
+
+def _print_section(title: str, findings: list[Finding], examples: int) -> None:
+    if findings:
+        print(styled(f"\n{title}", "bold"))
+    for finding in findings:
+        name = styled(one_line(finding["name"]).ljust(NAME_WIDTH), "yellow")
+        print(f"\n  {name} {_amount(finding)} in {_where(finding['projects'])}")
+        if summary := finding.get("summary", "") or finding["examples"][0].get("reason"):
+            print(f"    {one_line(summary, 400)}")
+        for example in finding["examples"][:examples]:
+            print(f"    {styled(example['time'][:10], 'dim')}  {one_line(example['text'], _width() - 16)}")
+        if finding.get("enable"):
+            state = "In your config already" if finding["enabled"] else "Turn on"
+            print(f"    {styled(f'{state}:', 'dim')} {styled(finding['enable'], 'cyan')}")
+
+
+def _amount(finding: Finding) -> str:
+    if "distinct" in finding:
+        return f"{counted(finding['distinct'], 'secret')}, seen {counted(finding['count'], 'time')}"
+    return counted(finding["count"], "call") + (" (risky)" if finding.get("risky") else "")
+
+
+def _project(path: str) -> str:
+    return one_line(short_path(path), 60) or "an unknown folder"
+
+
+def _where(projects: dict[str, int]) -> str:
+    (first, count), *others = projects.items()
+    return f"{_project(first)} ({count:,}) and {counted(len(others), 'other project')}" if others else _project(first)
+
+
+def _print_projects(projects: list[dict[str, Any]]) -> None:
+    if len(projects) > 1:
+        print(styled("\nStopped calls by project\n", "bold"))
+        for project in projects[:PROJECTS_SHOWN]:
+            print(f"  {project['stopped']:>7,} of {project['calls']:<9,} {_project(project['path'])}")
+        if more := projects[PROJECTS_SHOWN:]:
+            print(f"  and {counted(len(more), 'more project')}, which --json lists")
+
+
+def _width() -> int:
+    return max(os.get_terminal_size().columns, 80) if sys.stdout.isatty() else 120

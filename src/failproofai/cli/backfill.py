@@ -1,0 +1,99 @@
+"""`backfill`: capture sessions into the store, then deliver them if connected."""
+
+from __future__ import annotations
+
+import sys
+
+from failproofai import delivery
+from failproofai.capture import backfill
+from failproofai.cli import durations, progress
+from failproofai.cli.output import counted, plain, print_json, print_table
+from failproofai.store import drain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from typing import Any
+
+EXAMPLES = ("backfill", "backfill --since 7d --dry-run", "backfill --since all --json")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        metavar="WHEN",
+        default=f"{backfill.DEFAULT_DAYS}d",
+        help="sessions active since then, each whole: 12h, 7d, 6m (months), a date, or all (default: %(default)s)",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="say what would be read, and store nothing")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+
+
+def run(args: Namespace) -> int:
+    since = durations.moment(args.since, durations.MONTH)
+    if args.dry_run:
+        outcome = backfill.survey(since)
+    else:
+        with progress.ProgressBar("Reading sessions") as bar:
+            outcome = backfill.capture(since, bar)
+    summary = _summary(outcome, args.dry_run)
+    has_failed = progress.print_problems(outcome.problems)
+    sent = None if args.dry_run else delivery.deliver_all()
+    if sent:
+        summary["delivery"] = sent.as_json()
+        has_failed = has_failed or bool(sent.problems)
+        for sentence in sent.problems + sent.warnings:
+            print(f"Warning: {plain(sentence)}", file=sys.stderr)
+    if args.json:
+        print_json(summary)
+    elif args.dry_run:
+        _print_plan(summary)
+    else:
+        print(_sentence(summary) + (f" Then: {plain(sent.summary())}" if sent else ""))
+    return int(has_failed)
+
+
+def _summary(outcome: backfill.Outcome, dry_run: bool) -> dict[str, Any]:
+    harnesses: dict[str, dict[str, int]] = {}
+    for source in outcome.found:
+        harnesses.setdefault(source.reader.name, {"found": 0, "read": 0, "bytes": 0})["found"] += 1
+    for source, size in zip(outcome.changed, outcome.sizes):
+        harnesses[source.reader.name]["read"] += 1
+        harnesses[source.reader.name]["bytes"] += size
+    summary: dict[str, Any] = {"dry_run": dry_run, "since": outcome.since, "harnesses": dict(sorted(harnesses.items()))}
+    if dry_run:
+        summary["files"] = [source.path for source in outcome.changed]
+        summary["spool_files"] = len(drain.waiting_files()) + len(outcome.sdk_files)
+    else:
+        summary["events"] = outcome.events
+        summary["transcript_events"] = outcome.transcript_events
+        summary["hook_events"] = outcome.hook_events
+        summary["sdk_events"] = outcome.sdk_events
+    return {**summary, "problems": progress.by_file(outcome.problems)}
+
+
+def _window(summary: dict[str, Any]) -> str:
+    return f"active since {durations.local_time(summary['since'])}" if summary["since"] else "of any age"
+
+
+def _sentence(summary: dict[str, Any]) -> str:
+    read = sum(counts["read"] for counts in summary["harnesses"].values())
+    parts = [f"{summary['transcript_events']:,} from {counted(read, 'transcript')} {_window(summary)}"]
+    for key, source in (("hook_events", "hooks"), ("sdk_events", "the SDK")):
+        if summary[key]:
+            parts.append(f"{summary[key]:,} from {source}")
+    sentence = f"Stored {counted(summary['events'], 'new event')}: {', '.join(parts)}."
+    if skipped := sum(file["skipped"] for file in summary["problems"]):
+        sentence += f" Skipped {counted(skipped, 'bad record')}."
+    if unread := sum(file["unread"] for file in summary["problems"]):
+        sentence += f" Could not read {counted(unread, 'path')}."
+    return sentence
+
+
+def _print_plan(summary: dict[str, Any]) -> None:
+    read = counted(len(summary["files"]), "transcript")
+    print(f"Would read {read} {_window(summary)}, and {counted(summary['spool_files'], 'spool file')}.")
+    if summary["harnesses"]:
+        rows = [(name, c["found"], c["read"], progress.size(c["bytes"])) for name, c in summary["harnesses"].items()]
+        print_table(("HARNESS", "FOUND", "TO READ", "SIZE"), rows)
+    print("Nothing was stored.")

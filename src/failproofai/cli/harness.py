@@ -1,0 +1,126 @@
+"""`harness`: what each harness supports, and the folders that its sessions are read from."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+
+from failproofai import harnesses, machine
+from failproofai.capture import roots
+from failproofai.cli.arguments import suggestion
+from failproofai.cli.output import one_line, print_json, print_table, short_path, styled
+from failproofai.errors import BadUsage, Refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from typing import Any
+
+EXAMPLES = (
+    "harness list",
+    "harness list claude",
+    "harness add-path claude checkout=/srv/checkout/.claude",
+    "harness remove-path claude checkout",
+)
+ACTIONS = ("list", "add-path", "remove-path")
+GATES = {"PreToolUse": "tools", "UserPromptSubmit": "prompts", "Stop": "stop"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", default="list", metavar="|".join(ACTIONS), help="default: list")
+    parser.add_argument("harness", nargs="?", metavar="HARNESS", help=", ".join(harnesses.NAMES))
+    parser.add_argument(
+        "path",
+        nargs="?",
+        metavar="[LABEL=]PATH",
+        help="the harness's folder or its session store; the label prefixes its agent ids, and names it to remove-path",
+    )
+    parser.add_argument("--json", action="store_true", help="list as JSON")
+
+
+def run(args: Namespace) -> int:
+    if args.action not in ACTIONS:
+        hint = suggestion(args.action, ACTIONS) or f" Use {', '.join(ACTIONS)}."
+        raise BadUsage(f"harness has no action '{args.action}'.{hint}")
+    if args.harness and args.harness not in harnesses.NAMES:
+        hint = suggestion(args.harness, harnesses.NAMES) or f" The harnesses are {', '.join(harnesses.NAMES)}."
+        raise Refusal(f"there is no harness '{args.harness}'.{hint}")
+    if (args.action == "list") == bool(args.path):
+        example = next(example for example in reversed(EXAMPLES) if args.action in example)
+        raise BadUsage(f"write it like `failproofai {example}`")
+    if args.action == "list":
+        _list(args.harness, args.json)
+        return 0
+    if args.action == "add-path":
+        root, is_new = roots.add(args.harness, args.path)
+        print(f"{'Added' if is_new else 'Already added:'} {short_path(root.path)} as '{root.label}'.", end=" ")
+        print(f"`failproofai backfill` reads its sessions, with agent ids that start '{root.label}-{args.harness}'.")
+    else:
+        root = roots.remove(args.harness, args.path)
+        print(f"Removed '{root.label}' ({short_path(root.path)}). The events that came from it stay in the store.")
+    if os.environ.get(roots.variable(args.harness)):
+        print(f"{roots.variable(args.harness)} is set here, and is used in place of the saved paths.")
+    return 0
+
+
+def _list(name: str | None, as_json: bool) -> None:
+    from failproofai.harnesses import capabilities
+
+    settings = machine.settings()
+    described = [
+        {**capabilities.describe(each), **_paths(each, settings)} for each in ([name] if name else harnesses.NAMES)
+    ]
+    if as_json:
+        print_json(described)
+    elif name:
+        _print_one(described[0])
+    else:
+        _print_all(described)
+
+
+def _paths(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    found = roots.of(name, settings)
+    return {
+        "session_paths": [root.path for root in found if not root.label],
+        "extra_paths": [{"label": r.label, "path": r.path, "problem": r.problem} for r in found if r.label],
+    }
+
+
+def _evidence(harness: dict[str, Any]) -> str:
+    return f"live, {harness['verified_on']}" if harness["verified_on"] else "vendor documents"
+
+
+def _extra_path(extra: dict[str, str]) -> str:
+    problem = f" (not read: {extra['problem']})" if extra["problem"] else ""
+    return one_line(f"{extra['label']}={extra['path']}{problem}")
+
+
+def _print_all(described: list[dict[str, Any]]) -> None:
+    rows = []
+    for harness in described:
+        blocks = [word for event, word in GATES.items() if event in harness["blocks"]]
+        observes = [word for event, word in GATES.items() if event in harness["observes"]]
+        abilities = ", ".join(blocks), "yes" if harness["redacts"] else "no", ", ".join(observes) or "-"
+        rows.append((harness["name"], ", ".join(harness["scopes"]), *abilities, _evidence(harness)))
+    print_table(("HARNESS", "SCOPES", "BLOCKS", "REDACTS", "ONLY OBSERVES", "VERIFIED"), rows)
+    extras = [(harness["name"], _extra_path(extra)) for harness in described for extra in harness["extra_paths"]]
+    if extras:
+        print()
+        print_table(("HARNESS", "ADDED PATH"), extras)
+    print("\n`failproofai harness list NAME` shows every event, what stays unguarded, and where sessions are read.")
+
+
+def _print_one(harness: dict[str, Any]) -> None:
+    print(styled(f"{harness['title']} ({harness['name']})", "bold"))
+    lists = {"Scopes": "scopes", "Blocks": "blocks", "Asks": "asks", "Guides": "guides", "Redacts": "redacts"}
+    for title, key in {**lists, "Only observes": "observes"}.items():
+        _print_field(title, textwrap.wrap(", ".join(harness[key]), 90))
+    _print_field("Verified", [_evidence(harness)])
+    _print_field("Unguarded", [line for gap in harness["gaps"] for line in textwrap.wrap(gap, 90)])
+    _print_field("Sessions", list(map(short_path, harness["session_paths"])))
+    _print_field("Added paths", list(map(_extra_path, harness["extra_paths"])))
+
+
+def _print_field(title: str, lines: list[str]) -> None:
+    for number, line in enumerate(lines or ["none"]):
+        print(f"  {'' if number else title:<15}{line}")
