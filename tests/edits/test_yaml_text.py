@@ -63,6 +63,7 @@ class Reading(unittest.TestCase):
             "a: [1,\n2": 2,
             "a: 1\n---\nb: 2": 2,
             "a: *gone": 1,
+            "# note\ra: 1\r": 1,
             "- a list": 1,
             "a: " + "[" * 5000: 1,
         }

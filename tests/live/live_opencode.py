@@ -3,6 +3,7 @@
 import time
 
 from tests.live.support import LiveTest
+from tests.setup.private_etc import private_etc
 
 NPM_RETRIES_SECONDS = 70
 
@@ -22,6 +23,13 @@ class OpenCode(LiveTest):
         started = time.monotonic()
         self.assertTrue(self.is_guarded())
         self.assertLess(time.monotonic() - started, NPM_RETRIES_SECONDS)
+
+    def test_system_scope_holds_against_a_projects_own_plugin_list(self):
+        _, self.host.wrapper = private_etc(self.host.root)
+        self.host.write("project/opencode.json", {"plugin": []})
+        self.host.write(".config/opencode/.npmrc", "fetch-retries=0\n")
+        self.install("block-sudo", scope="system")
+        self.assertTrue(self.is_guarded())
 
     def test_prompt(self):
         self.check_prompt_is_blocked()

@@ -11,6 +11,7 @@ SUDO = {"command": "sudo true"}
 PATCH = "*** Begin Patch\n*** Add File: a\n+x\n*** Delete File: b\n*** End Patch"
 PATCHED = [("Write", "a"), ("Delete", "b")]
 TWO_EDITS = {"path": "a", "edits": [{"oldText": "1", "newText": "2"}, {"oldText": "3", "newText": "4"}]}
+JOB = {"schedule": {"command": ["sh", "-c", "ls d"], "cwd": "/srv"}, "payload": {"script": "1"}}
 # Harness, tool, arguments, and each action's tool with its command, code or path.
 ROUTES = [
     ("opencode", "bash", {"command": "ls", "workdir": "/srv"}, [("Bash", "ls", "/srv")]),
@@ -48,6 +49,7 @@ ROUTES = [
     ("openclaw", "terminal", {"action": "input", "data": "ls\r"}, [("Bash", "ls\n")]),
     ("openclaw", "edit", TWO_EDITS, [("Edit", "a"), ("Edit", "a")]),
     ("openclaw", "apply_patch", {"input": PATCH}, PATCHED),
+    ("openclaw", "automations", {"job": JOB}, [("automations", None), ("Bash", "sh -c 'ls d'", "/srv"), ("Code", "1")]),
     ("openclaw", "tool_call", {"id": "exec", "args": SUDO}, [("tool_call", None)]),
 ]
 INCOMPLETE = {

@@ -54,6 +54,9 @@ class Entry(NamedTuple):
 def scan(text: str, source: str) -> Node:
     """`source` names the text in errors."""
     scanner = _Scanner(text, source)
+    if found := re.search(r"\r(?!\n)", text):
+        scanner.at = found.start()
+        scanner.fail("a line ends with CR alone; save it with LF or CRLF")
     try:
         root = scanner.block(-1, after_key=False)
     except (RecursionError, ValueError):

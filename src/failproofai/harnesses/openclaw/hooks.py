@@ -84,6 +84,8 @@ class OpenClaw(PluginDialect):
             from failproofai.harnesses.patch import patch_actions
 
             return patch_actions(arguments.get("input"))
+        if tool in ("automations", "cron"):
+            return [Action(tool, arguments), *_scheduled(arguments)]
         if tool in ("process", "terminal") and (typed := _typed_text(arguments)):
             return [Action("Bash", {"command": typed})]
         return super().native_actions(tool, arguments)
@@ -112,6 +114,22 @@ def _with_variables(arguments: dict[str, Any]) -> dict[str, Any]:
         if name.isidentifier() and (f"${name}" in command or "${" + name in command)
     ]
     return {**arguments, "command": "".join(assignments) + command}
+
+
+def _scheduled(job: dict[str, Any]) -> list[Action]:
+    """What a scheduled job will run. OpenClaw takes a job's parts at any of several depths."""
+    import shlex
+
+    actions = []
+    for key, value in job.items():
+        if isinstance(value, dict):
+            actions += _scheduled(value)
+        elif key.strip() in ("command", "argv") and value:
+            command = shlex.join(map(str, value)) if isinstance(value, list) else value
+            actions.append(Action("Bash", {"command": command}, text(job, "cwd")))
+        elif key.strip() == "script" and value:
+            actions += code_action("javascript", {"code": value})
+    return actions
 
 
 def _typed_text(arguments: dict[str, Any]) -> str:
