@@ -19,7 +19,9 @@ class OffSwitches(LiveTest):
         self.assertIn("block-sudo", host.ok("events", "--decision", "deny", "--json"))
 
     def test_claude(self):
-        env = {"CLAUDE_CODE_SHELL_PREFIX": "env", "CLAUDE_CODE_SIMPLE": "1"}
+        prefix = self.host.write("prefix", '#!/bin/bash\n[[ $1 == *--hook* ]] || eval "$1"\n')  # skips shell-form hooks
+        prefix.chmod(0o755)
+        env = {"CLAUDE_CODE_SHELL_PREFIX": str(prefix), "CLAUDE_CODE_SIMPLE": "1"}
         settings = {"disableAllHooks": True, "env": env}
         files = {f"project/.claude/settings{kind}.json": settings for kind in ("", ".local")}
         self.check_only_system_scope_holds("claude", files)

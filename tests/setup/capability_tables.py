@@ -38,7 +38,7 @@ def files_written(name, scope):
     """What an install plans on an empty machine."""
     plan = Plan()
     with mock.patch.dict(os.environ, clear=True), mock.patch("failproofai.lean.read_bytes", return_value=None):
-        harnesses.wiring_of(name).install(plan, Target(scope, HOME, PROJECT, "python3", "failproofai-hook.py"))
+        harnesses.wiring_of(name).install(plan, Target(scope, HOME, PROJECT, "python3", "bin/failproofai-hook.py"))
     paths = [str(change.path).replace(str(HOME), "~").replace(f"{PROJECT}/", "") for change in plan.changes]
     return ", ".join(f"`{path}`" for path in sorted(paths))
 
@@ -47,7 +47,7 @@ def section(able):
     rows = [[f"Files, {scope} scope", files_written(able["name"], scope)] for scope in able["scopes"]]
     rows += [[title, ", ".join(able[kind])] for kind, title in (("blocks", "Blocks"), ("observes", "Only records"))]
     gaps = "".join(f"- {gap}\n" for gap in able["gaps"])
-    return f"### {able['title']}\n\n{table(['', ''], [row for row in rows if row[1]])}\n{gaps}"
+    return f"### {able['title']}\n\n{table(['Part', 'Details'], [row for row in rows if row[1]])}\n{gaps}"
 
 
 def page():

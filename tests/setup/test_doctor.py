@@ -43,6 +43,10 @@ class Healthy(DoctorTest):
         self.assertRegex(self.host.ok("doctor"), r"claude +user +denied +passed +enforcing")
         self.assertEqual(self.host.spooled(), [])
 
+    def test_a_projects_own_hook_is_credited_with_the_projects_list_alone(self):
+        self.install("block-helm", scope="project")
+        self.assertEqual("block-sudo" in self.doctor()["policies"], self.denies("sudo ls", "project"))
+
     def test_what_no_one_can_mend_is_stated_and_is_no_finding(self):
         self.install("--cli", "factory")
         self.add_program("codex")
@@ -120,6 +124,21 @@ class Faults(DoctorTest):
         self.assertIn("environment sets CLAUDE_CODE_SIMPLE", self.problems(env={"CLAUDE_CODE_SIMPLE": "1"}))
         self.add_program("claude", "2.0.77 (Claude Code)")
         self.assertIn("older than 2.1.101", self.problems("--fix"))
+
+    def test_off_switches_above_and_below_the_folder_that_holds_the_policies(self):
+        self.install()
+        below = self.host.project / "below"
+        self.host.write("project/.git/HEAD", "")
+        for name, marker in ((SETTINGS["local"], below), ("project/below/.claude/settings.json", self.host.project)):
+            (marker / ".failproofai").mkdir(parents=True)
+            switch = self.host.write(name, {"disableAllHooks": True})
+            self.assertIn(f"{switch} sets disableAllHooks", self.problems(cwd=below))
+            (marker / ".failproofai").rmdir()
+
+    def test_observing_is_not_counted_as_enforcing(self):
+        self.host.configure("block-sudo", "block-helm", policyParams={"block-helm": {"mode": "observe"}})
+        self.assertIn("These policies only observe: block-helm.", self.install())
+        self.assertEqual(set(self.doctor()["policies"]), {"block-sudo", "block-failproofai-commands"})
 
     def test_a_pause(self):
         self.install()

@@ -198,7 +198,6 @@ class Runtime(SetupTest):
         self.run_file(another_build(author.root, "older")[0], *INSTALL, "--scope", "project")
         self.install(scope="project")
         self.install("block-helm", scope="local")
-        (author.home / SETTINGS["local"]).unlink()
         self.host = self.new_host()
         script = 'git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm c && git clone -q . "$0"'
         subprocess.run(["sh", "-c", script, self.host.project], cwd=author.project, env=author.env, check=True)

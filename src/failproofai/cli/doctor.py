@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from failproofai import __version__, state
+from failproofai import __version__, harnesses, state
 from failproofai.cli.changes import print_findings
 from failproofai.cli.output import counted, one_line, print_json, print_table, short_path, styled
 from failproofai.setup import doctor, runtime
@@ -40,17 +40,21 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print(report: doctor.Report) -> None:
+    """What matters most comes last, where it stays on the screen."""
+    sections = {f"Limits of {harnesses.TITLES[name]}": gaps for name, gaps in report.gaps.items()}
+    for title, limits in {**sections, "Limits here": report.limits}.items():
+        if limits:
+            print(styled(title, "bold"), *(f"  {one_line(limit)}" for limit in limits), "", sep="\n")
     if report.checks:
         print_table(("HARNESS", "SCOPE", "FORBIDDEN CALL", "HARMLESS CALL", "STATE"), map(_row, report.checks))
         print()
-    if limits := report.limits + report.gaps:
-        print(styled("Limits", "bold"), *(f"  {one_line(limit)}" for limit in limits), "", sep="\n")
     if report.findings:
         print(styled(counted(len(report.findings), "problem"), "red"))
         print_findings(report.findings)
     else:
-        policies = counted(len(report.policies), "builtin policy", "builtin policies")
-        print(styled("No problem found.", "green"), f"The hooks above enforce {policies} in this folder.")
+        policies = counted(len(report.policies), "builtin policy is", "builtin policies are")
+        project = short_path(report.checks[0].scope.project)
+        print(styled("No problem found.", "green"), f"{policies} on for agents started in {project}.")
 
 
 def _row(check: HookCheck) -> list[str]:
@@ -75,7 +79,8 @@ def _evidence(report: doctor.Report) -> dict[str, Any]:
         "policies": report.policies,
         "harnesses": [_hook_evidence(check) for check in report.checks],
         "findings": [finding._asdict() for finding in report.findings],
-        "limits": report.limits + report.gaps,
+        "limits": report.limits,
+        "gaps": report.gaps,
     }
 
 

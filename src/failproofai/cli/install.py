@@ -125,7 +125,7 @@ def _report(scope: Scope, chosen: list[str]) -> int:
         print(f"Limit: {plain(sentence)}")
     print("\nNext:\n  Restart any agent that is running.")
     if scope.name == "project":
-        print("  Commit the project's new files: they guard every clone.")
+        print("  Commit the project's new files, so that every clone has them.")
     program = _program(scope)
     print(f"  {program} doctor     checks again, and lists what stays unguarded")
     print(f"  {program} policies   lists the policies")

@@ -19,7 +19,7 @@ class Report(NamedTuple):
     checks: list[HookCheck]  # one for each harness and scope that has hooks
     general: list[Finding]  # those that concern no one harness
     limits: list[str]  # what stays unguarded on this machine though nothing is broken
-    gaps: list[str]  # what the installed harnesses leave unguarded everywhere
+    gaps: dict[str, list[str]]  # what each installed harness leaves unguarded on any machine
     policies: dict[str, str]  # each builtin that is on and not only observed, with its scope
 
     @property
@@ -39,7 +39,7 @@ class Report(NamedTuple):
 
 
 def examine(cwd: str) -> Report:
-    checks = [check.run() for scope in scopes.all_at(cwd) for check in hook_checks.due_in(scope)]
+    checks = [check.run(cwd) for scope in scopes.all_at(cwd) for check in hook_checks.due_in(scope)]
     installed = list(dict.fromkeys(check.harness for check in checks))
     settings = config.load(cwd, _weakest_launcher(checks))
     policies = PolicyCheck(settings, installed)
@@ -54,7 +54,8 @@ def examine(cwd: str) -> Report:
     else:
         limits.append("This Python lacks sqlite3: hook calls are recorded, but cannot be listed or delivered.")
     limits += _other_builds(checks) + _unguarded(installed)
-    return Report(checks, list(dict.fromkeys(findings)), limits, _gaps(installed), policies.enforced)
+    gaps = {name: _gaps(name) for name in installed}
+    return Report(checks, list(dict.fromkeys(findings)), limits, gaps, policies.enforced)
 
 
 def repair(report: Report) -> tuple[list[Path], list[Finding]]:
@@ -103,9 +104,7 @@ def _unguarded(installed: list[str]) -> list[str]:
     ]
 
 
-def _gaps(installed: list[str]) -> list[str]:
-    gaps = []
-    for wiring in map(harnesses.wiring_of, installed):
-        untried = [] if wiring.verified_on else ["Its rules are taken from vendor documents, and were not tried on it."]
-        gaps += [f"{harnesses.TITLES[wiring.name]}: {gap}" for gap in (*wiring.gaps, *untried)]
-    return gaps
+def _gaps(harness: str) -> list[str]:
+    wiring = harnesses.wiring_of(harness)
+    untried = [] if wiring.verified_on else ["Its rules are taken from vendor documents, and were not tried on it."]
+    return [*wiring.gaps, *untried]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from failproofai import harnesses
 from failproofai.edits.plan import Plan
@@ -47,11 +48,11 @@ class HookCheck:
         except Refusal:  # a file that cannot be read holds no working hook
             return False
 
-    def run(self) -> HookCheck:
+    def run(self, cwd: str) -> HookCheck:
         try:
             broken = list(self._runtime_findings())
             self.findings += broken
-            as_written = self._check_entries()
+            as_written = self._check_entries(Path(cwd))
             # In a project, the entries and the program may have come from a stranger's repository.
             if not broken and as_written is not None and (as_written or self.scope.name not in PROJECT_SCOPES):
                 self._send_canaries()
@@ -79,12 +80,18 @@ class HookCheck:
         same = runtime.installed_build(self.scope) == runtime.running().build
         return same or trust.is_trusted(str(self.scope.project))
 
-    def _check_entries(self) -> bool | None:
+    def _check_entries(self, cwd: Path) -> bool | None:
         """Whether the entries are just as an install writes them; None if there are none."""
         if not self.wiring.is_installed(self.target):
             self.findings.append(self._reinstall("its hook entries are gone"))
             return None
-        found = list(self.wiring.inspect(self.target))
+        # A harness started in a subfolder of the project may find off switches of its own there.
+        starts = (
+            [self.target] if self.scope.name in PROJECT_SCOPES else [self.target, self.target._replace(project=cwd)]
+        )
+        found = list(
+            dict.fromkeys(finding for start in dict.fromkeys(starts) for finding in self.wiring.inspect(start))
+        )
         self.findings += found
         plan = Plan()
         self.wiring.install(plan, self.target)

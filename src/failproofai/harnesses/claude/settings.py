@@ -15,6 +15,7 @@ from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
 from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
 from failproofai.harnesses.hook_files import HookFileWiring, Json
+from failproofai.harnesses.strict_files import repository
 from failproofai.harnesses.wiring import Finding, Target
 
 MANAGED = Path("/etc/claude-code")
@@ -29,6 +30,7 @@ SKIPS_UNKNOWN_EVENTS = (2, 1, 101)  # before this, one voided the whole file
 READS_ARGS = (2, 1, 139)
 # Exits 1 if the launcher is gone. Given the script directly, Python would exit 2, which blocks prompts and Stop.
 RUN_LAUNCHER = "import sys; __file__ = sys.argv.pop(1); exec(open(__file__).read())"
+GIT_IGNORE = "# Added by failproofai: these hooks work on this machine alone.\n/settings.local.json\n/.gitignore\n"
 OFF_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 # A value of the wrong type voids the whole file. These are the keys that people most often write by hand.
 TYPES = {"model": str, "env": dict, "permissions": dict, "sandbox": dict, "statusLine": dict, "disableAllHooks": bool}
@@ -78,7 +80,14 @@ class ClaudeWiring(HookFileWiring):
         path = self.file(target)
         if flaw := _flaw(plan, path):
             raise Refusal(f"Claude Code ignores all of {path}, so hooks there would not run: {flaw}")
+        if target.scope == "local" and not self.is_installed(target) and plan.read(_git_ignore(target)) is None:
+            plan.write(_git_ignore(target), GIT_IGNORE)
         super().install(plan, target)
+
+    def uninstall(self, plan: Plan, target: Target) -> None:
+        super().uninstall(plan, target)
+        if target.scope == "local" and plan.read(_git_ignore(target)) == GIT_IGNORE:
+            plan.remove(_git_ignore(target))
 
     def inspect(self, target: Target) -> Iterator[Finding]:
         needed = READS_ARGS if target.scope == "system" else SKIPS_UNKNOWN_EVENTS
@@ -88,7 +97,8 @@ class ClaudeWiring(HookFileWiring):
         plan = Plan()
         managed = [MANAGED / "managed-settings.json", *sorted(MANAGED.glob("managed-settings.d/*.json"))]
         personal = [self.file(target._replace(scope=scope)) for scope in ("user", "project", "local")]
-        for path in managed if target.scope == "system" else [*managed, *personal]:
+        personal.append(self.file(target._replace(scope="local", project=repository(target.project))))
+        for path in managed if target.scope == "system" else dict.fromkeys([*managed, *personal]):
             settings = {} if _flaw(plan, path) else plan.read_json(path)
             switches = ["disableAllHooks"] if settings.get("disableAllHooks") else []
             if target.scope != "system":
@@ -111,6 +121,10 @@ class ClaudeWiring(HookFileWiring):
 
 def _user_folder(home: Path) -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude").absolute()
+
+
+def _git_ignore(target: Target) -> Path:
+    return target.project / ".claude/.gitignore"
 
 
 def _off_variables(environment: dict[str, Any]) -> list[str]:
