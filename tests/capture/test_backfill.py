@@ -20,6 +20,7 @@ from tests.capture.support import (
     lines,
     outline,
     stored,
+    tokens,
 )
 from tests.support import archive
 
@@ -130,6 +131,25 @@ class Faults(CaptureTest):
         self.host.write(".claude/projects/\udcff é/s1.jsonl", text.encode("utf-8-sig") + odd)
         events = self.backfill(env={"LANG": "C"})
         self.assertEqual((outline(events), events[0]["goal"]), ("start prompt B\ufffdsh ok", "héllo ✓"))
+
+    def test_numbers_as_text_and_lines_that_end_in_a_carriage_return(self):
+        usage = {"input_tokens": "120", "output_tokens": 15.0}
+        self.transcript(claude_record(1, "assistant", "hi", message={"usage": usage}))
+        self.assertEqual(tokens(self.backfill()), (120, 15))
+        self.host.write(".claude/projects/p/s2.jsonl", lines(*calls(2)).replace("\n", "\r"))
+        self.assertIn("s2.jsonl: line 1: not valid JSON", self.host.run("backfill").stderr)
+
+    def test_a_value_of_the_wrong_type_spoils_only_its_row(self):
+        """Found by tests/fuzz/fuzz_transcripts.py."""
+        for harness, statement in (
+            ("openclaw", "UPDATE transcript_events SET seq = X'FF', event_json = '[]' WHERE seq = 18"),
+            ("opencode", "UPDATE part SET id = X'FF' WHERE data LIKE '%echo hello%'"),
+            ("hermes", "UPDATE sessions SET input_tokens = 1e300"),
+        ):
+            change(self.sample(harness), statement)
+            done = self.host.run("backfill", "--since", "all")
+            self.assertEqual((done.returncode, done.stderr.count("Warning")), (0, 1), done.stderr)
+            self.assertIn("reply", outline(event for event in stored(self.host) if event["harness"] == harness))
 
     def test_a_line_past_the_limit(self):
         path = self.transcript(*calls(1))

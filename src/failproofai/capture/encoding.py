@@ -85,7 +85,7 @@ class Encoder:
             try:
                 event = wire.event(kind, time, session.id, agent, shared, **_finished(fields, harness, redactor))
                 batch.rows.append(rows.prepare(event, f"{harness}:{key}"))
-            except RecursionError as fault:
+            except (RecursionError, TypeError) as fault:  # a database column can hold bytes
                 batch.problems.append((path, f"a {kind} event: {tail.cause(fault)}", 1))
 
     def _keep_growth(self, fields: dict[str, Any], harness: str, session: Session, batch: Batch) -> bool:

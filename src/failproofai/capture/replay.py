@@ -16,7 +16,6 @@ from failproofai.hook.record import SECRET_LIMIT, SUBJECT_KEYS
 from failproofai.policies import custom, engine
 from failproofai.policies.builtin.sanitize import FINDERS
 from failproofai.policies.catalogue import short_name
-from failproofai.policies.context import Context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,8 +118,8 @@ class Replayer:
         event = self._event(session, "PreToolUse", actions, tool_name=fields["tool_name"], tool_input=fields["input"])
         if cwd := fields.get(f"{self.harness}_cwd"):
             event.cwd = lean.absolute(cwd, event.cwd)
-        hits = _objections(event, engine.replay(event, self.project.config))
-        calls = [Context(event, action, self.project.cwd, on_disk=False) for action in actions]
+        calls = engine.contexts(event, self.project.config, on_disk=False)
+        hits = _objections(event, engine.replay(event, self.project.config, calls))
         hits += (("habit", name, _subject(actions), "", 0) for name in self.habits.of(fields["tool_call_id"], calls))
         return hits + self._secrets("\n".join(_strings(fields["input"])), actions)
 

@@ -70,12 +70,21 @@ def cause(fault: Exception) -> str:
         return "nested too deeply"
     if isinstance(fault, KeyError):
         return f"no field {fault}"
-    return str(fault) if isinstance(fault, (ValueError, Unreadable)) else "not a record of the expected shape"
+    if isinstance(fault, (ValueError, Unreadable)):
+        return str(fault).partition(": ")[0]  # Python's own messages go on to quote the value
+    return "not a record of the expected shape"
 
 
 def _restarted(reader: Reader, details: dict[str, Any]) -> Trace:
     """For a source that was rewritten. Its sessions have started, and perhaps ended, already."""
     return Trace(reader.name, {"sessions": details.get("state", {}).get("sessions", ())})
+
+
+def _count_totals(source: Source, session: Record | None, trace: Trace, problems: list[Problem]) -> None:
+    try:
+        trace.spent_so_far(source.reader.totals(source.path, session))
+    except Exception as fault:
+        problems.append((source.path, f"token totals: {cause(fault)}", 1))
 
 
 def _read_file(source: Source, details: dict[str, Any]) -> Iterator[Piece]:
@@ -96,10 +105,7 @@ def _read_file(source: Source, details: dict[str, Any]) -> Iterator[Piece]:
             anchor = 0 if is_compressed else _anchor(file, offset)
             place = {"offset": offset, "line": number, "anchor": anchor, "label": source.label}
             if at_end:
-                try:
-                    reader.finish(source.path, trace)
-                except Exception as fault:
-                    problems.append((source.path, f"its token totals: {cause(fault)}", 1))
+                _count_totals(source, None, trace, problems)
                 cursor = pause(reader, trace, source.modified, source.signature, **place)
             else:
                 cursor = cursor_text("", 0, **place, state=trace.state())
@@ -137,7 +143,8 @@ def _read_lines(
                 trace.position = {position_field: offset}
                 read_record(record, trace)
             except Exception as fault:
-                if not (is_whole or isinstance(record, dict)):  # the rest of it is still to be written
+                has_a_record = isinstance(record, dict) or getattr(fault, "msg", "") == "Extra data"
+                if not (is_whole or has_a_record):  # the rest of it is still to be written
                     return offset, number, True
                 if line.strip(b"\xef\xbb\xbf \t\r\n"):
                     problems.append((source.path, f"line {number + 1}: {cause(fault)}", 1))
@@ -174,13 +181,14 @@ def _active(session: Record, source: Source) -> float:
 def _read_session(
     source: Source, database: sqlite3.Connection, session: Record, name: str, details: dict[str, Any]
 ) -> Iterator[Piece]:
-    reader, problems = source.reader, []
+    reader = source.reader
+    problems: list[Problem] = []
     trace, rows = _resume(reader, database, session, details)
     place, is_held, signature = None, False, digest(session)
     for count, row in enumerate(rows, 1):
         trace.position = {f"{reader.name}_{reader.row_field}": row["position"]}
         try:
-            if not trace.session.id or count == 1:
+            if count == 1:
                 reader.enter(source.path, session, trace)
             reader.read(row, trace)
         except Unreadable as fault:
@@ -193,7 +201,7 @@ def _read_session(
         if count % PIECE_ROWS == 0:
             yield Piece(trace.take(), {}, problems)
             problems = []
-    reader.leave(session, trace)
+    _count_totals(source, session, trace, problems)
     cursor = pause(reader, trace, _active(session, source), signature, place=place, label=source.label)
     yield Piece(trace.take(), {name: cursor}, problems)
 

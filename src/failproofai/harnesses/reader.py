@@ -59,8 +59,9 @@ class Reader:
         """Take in one line of a file, or one row of `rows`."""
         raise NotImplementedError
 
-    def finish(self, path: str, trace: Trace) -> None:
-        """Called after a file's last line."""
+    def totals(self, path: str, session: Record | None) -> list[int]:
+        """The tokens of a file or of one of `sessions`, for a harness that does not count them by response."""
+        return []
 
     def settle(self, trace: Trace) -> None:
         """Called before a quiet session is ended, to give out what was held back."""
@@ -78,9 +79,6 @@ class Reader:
     def rows(self, database: sqlite3.Connection, session: Record, start: int) -> Iterable[Record]:
         """A session's rows in order, from `position` >= `start`. `mark` tells a row from one that took its place."""
         raise NotImplementedError
-
-    def leave(self, session: Record, trace: Trace) -> None:
-        """Called after a database session's rows."""
 
 
 def reader_of(harness: str) -> Reader:

@@ -128,7 +128,7 @@ class Trace:
         }
         if 0 < started <= self.time < started + (1000 << 32):
             fields["duration_ms"] = (self.time - started) // 1000
-        if failed:
+        if failed and failed != "0":  # it may be an exit code
             fields["error_type"] = f"{self.harness}_tool_error"
         self._add("tool_result", fields)
 
@@ -239,8 +239,10 @@ def arguments_of(value: object) -> object:
 
 def tokens_of(usage: Any, names: Sequence[str]) -> list[int]:
     """`names` are the harness's words for input, output, cache read and cache write tokens."""
-    counts = [usage.get(name) for name in names] if usage else [0] * len(names)
-    return [int(count) if isinstance(count, (int, float)) and 0 < count < 1 << 62 else 0 for count in counts]
+    counts = [int(usage.get(name) or 0) for name in names] if usage else [0] * len(names)
+    if min(counts) < 0 or max(counts) >> 62:
+        raise ValueError("a token count is out of range")
+    return counts
 
 
 def digest(value: object) -> str:

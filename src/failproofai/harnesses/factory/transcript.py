@@ -55,8 +55,8 @@ class Factory(Reader):
             if message.get("visibility") not in ("llm_only", "user_only"):
                 trace.prompt(text)
 
-    def finish(self, path: str, trace: Trace) -> None:
-        trace.spent_so_far(tokens_of(sidecar(path, SETTINGS).get("tokenUsage"), USAGE))
+    def totals(self, path: str, session: Record | None) -> list[int]:
+        return tokens_of(sidecar(path, SETTINGS).get("tokenUsage"), USAGE)
 
 
 READER = Factory()

@@ -77,8 +77,8 @@ class Hermes(Reader):
             failed = field(outcome, "error") or field(outcome, "exit_code")
             trace.result(record["tool_call_id"], text, failed, record["tool_name"])
 
-    def leave(self, session: Record, trace: Trace) -> None:
-        trace.spent_so_far(tokens_of(session, USAGE))
+    def totals(self, path: str, session: Record | None) -> list[int]:
+        return tokens_of(session, USAGE)
 
 
 READER = Hermes()

@@ -75,7 +75,7 @@ class OpenClaw(Pi):
     def rows(self, database: sqlite3.Connection, session: Record, start: int) -> Iterable[Record]:
         content = columns(database, "transcript_events", "event_json event_zstd")
         return database.execute(
-            f"""SELECT seq AS position, created_at AS mark, {content}
+            f"""SELECT CAST(seq AS INTEGER) AS position, created_at AS mark, {content}
             FROM transcript_events WHERE session_id = ? AND seq >= ? ORDER BY seq""",
             (session["id"], start),
         )
