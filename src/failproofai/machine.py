@@ -123,7 +123,11 @@ class editing:
 
     def __enter__(self) -> dict[str, Any]:
         self.lock.__enter__()
-        self.value = jsonc.read(self.file) or {}
+        try:
+            self.value = jsonc.read(self.file) or {}
+        except Refusal:
+            self.lock.__exit__()
+            raise
         return self.value
 
     def __exit__(self, failure: object, *details: object) -> None:

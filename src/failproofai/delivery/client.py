@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import http.client
 import json
 import os
@@ -18,29 +17,26 @@ from failproofai.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 SILENCE_SECONDS = 30.0
 PROBE_SECONDS = 10.0
 REQUEST_SECONDS = 600.0  # for a server that keeps a request alive a byte at a time
-NO_WAY_THERE = (errno.ECONNREFUSED, errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL)
 CHUNK = 256 << 10  # the silence limit applies to each write, so a slow link is not taken for a dead one
 
 
 class NoAnswer(Refusal):
-    """No complete reply came. Whether the server took the request is unknown."""
+    """No complete reply came. If the request `was_sent`, whether the server took it is unknown."""
+
+    def __init__(self, cause: str, was_sent: bool = True, is_brief: bool = False) -> None:
+        super().__init__(cause)
+        self.was_sent = was_sent
+        self.is_brief = is_brief  # whether to try again at once; a silence has used up enough time
 
 
-class Dropped(NoAnswer):
-    """The server was reached, and broke the connection."""
-
-
-class Unreached(NoAnswer):
-    """The request never left: there is no route, nobody listens, or the certificate was refused."""
-
-
-class Untrusted(Unreached):
-    pass
+class Untrusted(NoAnswer):
+    """The server's certificate was refused."""
 
 
 class Reply:
@@ -85,6 +81,7 @@ class Client:
         self.endpoint = endpoint
         self.deadline = deadline
         self.opener = _opener(endpoint)
+        self.meanwhile: Callable[[], None] | None = None  # work to do while the next request is under way
 
     def get(self, url: str) -> Reply:
         return self._send(urllib.request.Request(url))
@@ -104,8 +101,11 @@ class Client:
         patience = min(self.deadline - time.monotonic(), self.patience)
         if patience > 0:
             worker.start()
+            if self.meanwhile:
+                self.meanwhile()
+                self.meanwhile = None
             worker.join(patience)
-        result = outcome[0] if outcome else NoAnswer("no answer in the time allowed")
+        result = outcome[0] if outcome else NoAnswer("no answer in the time allowed", was_sent=patience > 0)
         if isinstance(result, NoAnswer):
             raise result
         return result
@@ -117,23 +117,22 @@ class Client:
                 if len(body) > BODY_LIMIT:
                     return NoAnswer("the reply is over the limit of 8 MiB")
                 if response.length:
-                    return Dropped("the reply was cut short")
+                    return NoAnswer("the reply was cut short", is_brief=True)
                 return Reply(response.status, response.headers, body)
-        except urllib.error.URLError as problem:
-            return _no_answer(problem.reason)
+        except NoAnswer as problem:
+            return problem
         except (OSError, ValueError, http.client.HTTPException) as problem:
-            return _no_answer(problem)
+            cause = problem.reason if isinstance(problem, urllib.error.URLError) else problem
+            if isinstance(cause, (ConnectionError, http.client.IncompleteRead)):
+                return NoAnswer("the connection was broken before a whole reply came", is_brief=True)
+            return NoAnswer(f"no usable answer ({cause if isinstance(cause, OSError) else type(cause).__name__})")
 
 
-def _no_answer(problem: object) -> NoAnswer:
+def _unreached(problem: OSError) -> NoAnswer:
     if cause := getattr(problem, "verify_message", None):
-        return Untrusted(f"its certificate was refused ({cause}); name a private CA with --ca-file")
-    if isinstance(problem, (ConnectionResetError, BrokenPipeError, http.client.IncompleteRead)):
-        return Dropped("the connection was broken before a whole reply came")
-    if isinstance(problem, OSError):
-        is_unreached = isinstance(problem, socket.gaierror) or problem.errno in NO_WAY_THERE
-        return (Unreached if is_unreached else NoAnswer)(f"no answer ({problem.strerror or problem})")
-    return NoAnswer(f"no usable answer ({type(problem).__name__})")
+        return Untrusted(f"its certificate was refused ({cause}); name a private CA with --ca-file", was_sent=False)
+    is_brief = not isinstance(problem, socket.timeout)
+    return NoAnswer(f"no answer ({problem.strerror or problem})", was_sent=False, is_brief=is_brief)
 
 
 def _opener(endpoint: Endpoint) -> urllib.request.OpenerDirector:
@@ -155,12 +154,21 @@ def _opener(endpoint: Endpoint) -> urllib.request.OpenerDirector:
 
 
 class _Handler(urllib.request.AbstractHTTPHandler):
-    """Reads the reply of a server that refuses a request early and hangs up, as proxies do with 401 and 413."""
+    """Tells a request that never left from one that may have arrived.
+
+    It also reads the reply of a server that refuses a body early and hangs up, as proxies do with 401 and 413.
+    """
 
     def __init__(self, connection: Any, **options: object) -> None:
         super().__init__()
 
         class Connection(connection):  # type: ignore[misc]
+            def connect(self) -> None:
+                try:
+                    super().connect()
+                except OSError as problem:
+                    raise _unreached(problem) from None
+
             def send(self, data: object) -> None:
                 try:
                     super().send(data)

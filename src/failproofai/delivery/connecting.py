@@ -113,11 +113,12 @@ def connect_otlp(url: str, headers: dict[str, str], ca_file: str | None, choices
 
 
 def disconnect(only_otlp: bool) -> None:
+    machine.settings()  # a broken file is named before anything is changed
     if only_otlp:
         _save(otlp=None)
-    else:
-        _save(cloud=None, ingest=None, org=None, otlp=None)
-        managed.deactivate()
+        return
+    _save(cloud=None, ingest=None, org=None, otlp=None)
+    managed.deactivate()
 
 
 def _introspect(client: Client) -> dict[str, Any]:

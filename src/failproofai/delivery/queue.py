@@ -41,8 +41,7 @@ class Queue:
             closed = self.notes().get("closed") or {}
             self.store.advance(self.name, closed.get("position", 0))
             for event_id, reason in closed.get("refused", ()):
-                if self.store.read_after(event_id - 1, 0)[0] == [event_id]:  # unless it was pruned meanwhile
-                    self.store.reject(self.name, event_id, reason)
+                self.store.reject(self.name, event_id, reason)
             self.note(closed=None)
 
     def close(self) -> None:
@@ -66,12 +65,13 @@ class Queue:
     def describe(self, sharing: Sharing) -> dict[str, Any]:
         queued, oldest = self.backlog(sharing)
         refused = self.store.rejections(self.name)
+        examples = [_example(line, reason) for event_id, reason in refused[:10] if (line := self.line(event_id))]
         return {
             "queued": queued,
             "oldest": None if oldest is None else wire.timestamp(oldest),
             "set_aside": len(refused),
             "set_aside_reasons": dict(Counter(reason for _, reason in refused)),
-            "set_aside_events": [self._refused(event_id, reason) for event_id, reason in refused[:10]],
+            "set_aside_events": examples,
             **self.history(),
         }
 
@@ -79,11 +79,10 @@ class Queue:
         notes = self.notes()
         return {key: notes.get(key) for key in ("last_success", "last_error", "last_error_at")}
 
-    def _refused(self, event_id: int, reason: str) -> dict[str, Any]:
-        line = self.store.read_after(event_id - 1, 0)[1][0]
-        event = wire.decode(line)
-        named = {key: event[key] for key in ("timestamp", "type", "session_id")}
-        return {**named, "bytes": len(line), "reason": reason}
+    def line(self, event_id: int) -> bytes | None:
+        """None if the event was pruned."""
+        ids, lines = self.store.read_after(event_id - 1, 0)
+        return lines[0] if ids == [event_id] else None
 
     def hold(self, seconds: float) -> None:
         """Keep a `Retry-After`, for this process and the next."""
@@ -95,10 +94,10 @@ class Queue:
         return left if 0 < left <= LONGEST_HOLD else 0  # any longer, and the clock was set back
 
     def succeeded(self) -> None:
-        self.note(last_success=now())
+        self.note(last_success=_now())
 
     def failed(self, cause: str) -> None:
-        self.note(last_error=cause, last_error_at=now())
+        self.note(last_error=cause, last_error_at=_now())
 
 
 def keep_only(store: Store, names: list[str]) -> None:
@@ -109,5 +108,10 @@ def keep_only(store: Store, names: list[str]) -> None:
         Queue(store, name).open()
 
 
-def now() -> str:
+def _example(line: bytes, reason: str) -> dict[str, Any]:
+    event = wire.decode(line)
+    return {**{key: event[key] for key in ("timestamp", "type", "session_id")}, "bytes": len(line), "reason": reason}
+
+
+def _now() -> str:
     return wire.timestamp(time.time_ns() // 1000)

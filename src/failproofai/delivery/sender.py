@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 import time
 from bisect import bisect_right
+from collections import deque
 
 from failproofai.delivery import destinations, outgoing
-from failproofai.delivery.client import Client, Dropped, NoAnswer, Unreached, Untrusted
+from failproofai.delivery.client import Client, NoAnswer
 from failproofai.delivery.protocols import PROTOCOLS
 from failproofai.delivery.queue import Queue
 from failproofai.errors import Refusal
@@ -34,11 +35,10 @@ class Failure(Refusal):
         super().__init__(cause)
         self.status = status
         self.skipped = skipped
+        self.is_brief = problem.is_brief if problem else status in (408, 429) or status >= 500
+        self.stored_nothing = not problem.was_sent if problem else 300 <= status < 500
         # A bug in a server can make one event crash it every time.
-        self.is_crash = status == 500 or isinstance(problem, Dropped)
-        is_down = isinstance(problem, (Dropped, Unreached)) and not isinstance(problem, Untrusted)
-        self.is_brief = is_down or status in (408, 429) or status >= 500
-        self.stored_nothing = 300 <= status < 500 or isinstance(problem, Unreached)
+        self.is_crash = problem.was_sent and problem.is_brief if problem else status == 500
 
 
 class Sender:
@@ -52,20 +52,26 @@ class Sender:
         self.body_limit = destinations.BODY_LIMIT
         self.blames_crashes = False  # whether the server has shown that it crashes on some events only
         self.maybe_stored = False  # whether it may hold any of the present batch
+        self.read_ahead: dict[int, tuple[list[int], list[bytes]]] = {}
         self.refusals = 0
         self.delivered = 0
 
     def run(self) -> None:
         """Raises Failure if the round ends early."""
         self.queue.open()
-        while self._send_next_batch():
-            pass
-        self._offer_refused()
+        # A position that is lost to a power cut costs only a resend, which is not worth a disk flush for each batch.
+        self.store.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            while self._send_next_batch():
+                pass
+            self._offer_refused()
+        finally:
+            self.store.db.execute("PRAGMA synchronous = FULL")
 
     def _send_next_batch(self) -> bool:
         """A batch's end and stamps are noted first, so that even after a kill or a rename a resend is the same."""
         position = self.store.position(self.queue.name)
-        ids, lines = self.store.read_after(position, self.protocol.batch_bytes)
+        ids, lines = self.read_ahead.get(position) or self.store.read_after(position, self.protocol.batch_bytes)
         if not ids:
             return False
         noted = self.queue.notes().get("batch") or {}
@@ -77,6 +83,7 @@ class Sender:
         batch = self.sharing.select(ids[:end], lines[:end])
         if batch[0]:
             self.queue.note(batch={"through": through, "stamps": self.stamps})
+            self.client.meanwhile = lambda: self._read_next(through)
             try:
                 self._send_batch(*batch, is_resend)
             except Failure:
@@ -85,6 +92,10 @@ class Sender:
                 raise
         self.store.advance(self.queue.name, through)
         return True
+
+    def _read_next(self, position: int) -> None:
+        batch = self.store.read_after(position, self.protocol.batch_bytes)
+        self.read_ahead = {position: batch} if batch[0] else {}
 
     def _send_batch(self, ids: list[int], lines: list[bytes], is_resend: bool) -> None:
         try:
@@ -108,21 +119,21 @@ class Sender:
 
     def _offer_refused(self) -> None:
         """Each round starts where the last one stopped, so that hopeless events cannot keep others waiting."""
-        waiting = [event_id for event_id, _ in self.store.rejections(self.queue.name)]
-        start = bisect_right(waiting, self.queue.notes().get("offered", 0))
+        refused = [event_id for event_id, _ in self.store.rejections(self.queue.name)]
+        start = bisect_right(refused, self.queue.notes().get("offered", 0))
         self.stamps, self.blames_crashes, self.refusals = outgoing.stamps(self.store), True, 0
-        waiting = waiting[start:] + waiting[:start]
+        waiting = deque(refused[start:] + refused[:start])
         while waiting and self.refusals < REFUSALS_IN_A_ROW // 2:
-            ids: list[int] = []
-            lines: list[bytes] = []
-            while waiting and len(ids) < 64 and sum(map(len, lines)) < self.protocol.batch_bytes:
-                ids.append(waiting.pop(0))
-                lines += self.store.read_after(ids[-1] - 1, 0)[1]
-            shared = self.sharing.select(ids, lines)
-            self._settle(*shared, were_refused=True)
-            for event_id in set(ids).difference(shared[0]):
-                self.store.unreject(self.queue.name, event_id)
-            self.queue.note(offered=ids[-1])
+            group: dict[int, bytes] = {}
+            while waiting and len(group) < 64 and sum(map(len, group.values())) < self.protocol.batch_bytes:
+                event_id = waiting.popleft()
+                line = self.queue.line(event_id)
+                if line and (shared := self.sharing.select([event_id], [line])[1]):
+                    group[event_id] = shared[0]
+                else:
+                    self.store.unreject(self.queue.name, event_id)
+            self._settle(list(group), list(group.values()), were_refused=True)
+            self.queue.note(offered=event_id)
 
     def _settle(self, ids: list[int], lines: list[bytes], were_refused: bool = False) -> None:
         """Leave each of these events either acknowledged or set aside."""
@@ -175,7 +186,9 @@ class Sender:
     def _pause(self, seconds: float, failure: Failure | None = None) -> None:
         asked = self.queue.seconds_to_hold()
         seconds = max(seconds, asked)
-        if seconds and seconds > min(LONGEST_PAUSE, self.client.deadline - time.monotonic()):
+        if not seconds:
+            return
+        if seconds > min(LONGEST_PAUSE, self.client.deadline - time.monotonic()):
             if failure and not asked:
                 raise failure
             cause = failure or self.queue.notes().get("last_error", "busy")

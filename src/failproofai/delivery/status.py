@@ -6,7 +6,7 @@ import importlib.util
 from typing import Any
 
 from failproofai import machine
-from failproofai.delivery import destinations, managed
+from failproofai.delivery import destinations, managed, trigger
 from failproofai.delivery.outgoing import Sharing
 from failproofai.delivery.queue import EXPORT, Queue
 from failproofai.errors import Refusal
@@ -17,6 +17,7 @@ def describe() -> dict[str, Any]:
     endpoints = destinations.configured()
     status = {
         "connected": bool(endpoints or source),
+        "flushes_at_turn_end": trigger.has_private_credentials(),
         "machine": vars(identity),
         "organisation": machine.section(machine.credentials(), "org").get("name"),
         "transcripts": Sharing().transcripts,

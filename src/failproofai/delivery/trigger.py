@@ -16,7 +16,7 @@ START_PACKAGE = "import sys; sys.path.append(sys.argv.pop(1)); import failproofa
 
 
 def flush_in_background() -> None:
-    if not _is_connected():
+    if not has_private_credentials():
         return
     delay = _book_flush()
     if delay is None:
@@ -28,13 +28,13 @@ def flush_in_background() -> None:
     try:
         _detach()
         time.sleep(delay)
-        if _is_connected():
+        if has_private_credentials():
             posix.execve(sys.executable, _command(), _environment())
     finally:
         posix._exit(0)
 
 
-def _is_connected() -> bool:
+def has_private_credentials() -> bool:
     """Credentials count only if they are private, as `config` writes them and a checkout does not."""
     try:
         status = posix.stat(f"{state.folder()}/credentials.json")
