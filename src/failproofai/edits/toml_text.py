@@ -91,7 +91,9 @@ class _Editor:
         for start, end, replacement in sorted([*self._changes(), *self._additions()], key=lambda splice: splice[:2]):
             parts += [self.text[at:start], replacement]
             at = max(at, end)
-        return "".join(parts) + self.text[at:]
+        text = "".join(parts) + self.text[at:]
+        # When the first table goes, so does the empty line that set the second apart.
+        return text if self.text.startswith(self.newline) else text.removeprefix(self.newline)
 
     def section(self, table: Key, pairs: Table) -> str:
         return f"[{_key(table)}]{self.newline}" * bool(table) + self._lines((), pairs)

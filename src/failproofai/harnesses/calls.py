@@ -6,6 +6,7 @@ import posix
 
 from failproofai import lean, state
 from failproofai.event import Action
+from failproofai.harnesses.dialect import text
 from failproofai.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -35,10 +36,17 @@ def one_each(actions: list[Action], key: str) -> list[Action]:
     for action in actions:
         items = action.input.get(key)
         if isinstance(items, list):
-            spread += [Action(action.tool, {**action.input, key: item}, action.cwd) for item in items or [""]]
+            spread += [Action(action.tool, {**action.input, key: item}, action.cwd) for item in items or [None]]
         else:
             spread.append(action)
     return spread
+
+
+def patched(arguments: Any, *keys: str) -> list[Action]:
+    """The actions of a patch tool, whose argument is the patch itself or holds it under one of `keys`."""
+    from failproofai.harnesses.patch import patch_actions
+
+    return patch_actions(text(arguments, *keys) if isinstance(arguments, dict) else arguments)
 
 
 def text_editor(arguments: dict[str, Any]) -> list[Action]:

@@ -58,7 +58,8 @@ class StrictFileWiring(HookFileWiring):
             raise Refusal(self._ignored(path, flaw))
 
     def _ignored(self, path: Path, flaw: str) -> str:
-        return f"{TITLES[self.name]} ignores all of {path}, so hooks there do not run: {flaw}"
+        verb = "ignores" if self.verified_on else "can be expected to ignore"
+        return f"{TITLES[self.name]} {verb} all of {path}, hooks included: {flaw}"
 
     def _flaw(self, text: str) -> str:
         if not text:

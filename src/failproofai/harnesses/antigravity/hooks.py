@@ -83,12 +83,12 @@ class Antigravity(Dialect):
         actions = super().actions(tool, arguments)
         action = actions[0]
         if action.tool in ("Read", "Write", "Edit"):
-            action.input["file_path"] = [fields[key] for key in PATH_KEYS if fields.get(key)] or None
+            action.input["file_path"] = [fields[key] for key in PATH_KEYS if fields.get(key)]
             chunks = fields.get("ReplacementChunks")
             for key, ours in EDIT[1].items() if isinstance(chunks, list) else ():
                 if parts := [text(chunk, key) for chunk in chunks or () if isinstance(chunk, dict) and key in chunk]:
                     action.input[ours] = "\n".join(parts)
-        return calls.complete(tool, calls.one_each(calls.one_each(actions, "file_path"), "glob"))
+        return calls.one_each(calls.one_each(actions, "file_path"), "glob")
 
     def obeys_block(self, event: Event) -> bool:
         if event.name == "Stop":  # resuming after an error or a cancel would fight the person

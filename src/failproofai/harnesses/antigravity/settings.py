@@ -31,6 +31,7 @@ class AntigravityWiring(strict_files.StrictFileWiring):
     # Not SessionStart, which older builds do not know.
     events = ("PreInvocation", *TOOL_EVENTS, "Stop")
     section = "failproofai"
+    syntax = "comments and trailing commas are not documented"
     project_root = ".."  # hooks start in the folder of hooks.json
 
     def is_present(self, home: Path) -> bool:
@@ -57,7 +58,8 @@ class AntigravityWiring(strict_files.StrictFileWiring):
 
     def install(self, plan: Plan, target: Target) -> None:
         super().install(plan, target)
-        self._drop_switch(plan, target)
+        if self._our_set(plan, target).get("enabled") is False:
+            self._drop_switch(plan, target)
 
     def uninstall(self, plan: Plan, target: Target) -> None:
         self._drop_switch(plan, target)

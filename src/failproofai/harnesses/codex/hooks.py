@@ -65,15 +65,13 @@ class Codex(Dialect):
             elif event.name == "PreToolUse" and event.call_id:
                 from failproofai.harnesses.codex.workdir import workdir
 
-                action.cwd = workdir(event.transcript_path, event.call_id, action.input["command"])
+                action.cwd = workdir(event.transcript_path, event.call_id, text(action.input, "command"))
         return event
 
     def actions(self, tool: str, arguments: Any) -> list[Action]:
         arguments = calls.decoded(arguments)
         if tool == "apply_patch":
-            from failproofai.harnesses.patch import patch_actions
-
-            return patch_actions(text(arguments, "command", "input") if isinstance(arguments, dict) else arguments)
+            return calls.patched(arguments, "command", "input")
         if tool == "write_stdin" and isinstance(arguments, dict) and text(arguments, "chars"):
             return [Action("Bash", {"command": arguments["chars"]})]
         actions = super().actions(tool, arguments)
@@ -82,7 +80,7 @@ class Codex(Dialect):
             import shlex
 
             actions[0].input = {**fields, "command": shlex.join(map(str, fields["command"]))}
-        return calls.complete(tool, actions)
+        return actions
 
     def objection(self, event: Event) -> Verdict | None:
         if event.name == "PreToolUse" and any(map(_opens_a_shell, event.actions)):
@@ -113,7 +111,7 @@ class Codex(Dialect):
 def _opens_a_shell(action: Action) -> bool:
     if action.tool != "Bash":
         return False
-    words = action.input["command"].split(None, 8)
+    words = text(action.input, "command").split(None, 8)
     while words and words[0] in ("exec", "env", "/usr/bin/env"):
         del words[0]
     return bool(words) and words[0].rpartition("/")[2] in SHELLS and INTERACTIVE_OPTIONS.issuperset(words[1:])

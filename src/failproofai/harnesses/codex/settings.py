@@ -85,7 +85,7 @@ class CodexWiring(strict_files.StrictFileWiring):
         path = self.file(target)
         before = plan.read_json(path)
         self.edit(plan, path, wanted)
-        if target.scope != "system":  # managed hooks need no trust
+        if target.scope != "system" and _as_loaded(target) == target:  # managed hooks need no trust
             with toml_text.editing(plan, _config_file(target)) as config:
                 trust.update(config, path, before, plan.read_json(path))
 
@@ -105,14 +105,22 @@ class CodexWiring(strict_files.StrictFileWiring):
             yield from self._missing_trust(plan, target)
 
     def _missing_trust(self, plan: Plan, target: Target) -> Iterator[Finding]:
-        path, store = self.file(target), _config_file(target)
+        loaded = _as_loaded(target)
+        path, store = self.file(loaded), _config_file(target)
+        fix = (
+            ("install again", True)
+            if loaded == target
+            else (f"install with `--scope project` in {loaded.project}", False)
+        )
         config = toml_text.read(plan, store)
         hashes = trust.our_hashes(path, strict_files.settings_in(plan, path))
         state = {key: toml_text.lookup(config, *trust.STATE, key) for key in hashes}
+        if not hashes:
+            yield Finding(f"Codex takes its hooks from {path}, which has none of ours", *fix)
         if any(toml_text.lookup(state, key, "trusted_hash") != digest for key, digest in hashes.items()):
-            yield Finding(f"{store} does not trust our hooks in {path}, so Codex skips them", "install again", True)
+            yield Finding(f"{store} does not trust our hooks in {path}, so Codex skips them", *fix)
         if any(toml_text.lookup(state, key, "enabled") is False for key in hashes):
-            yield Finding(f"{store} disables a hook of ours with `enabled = false`", "install again", True)
+            yield Finding(f"{store} disables a hook of ours with `enabled = false`", *fix)
         if target.scope == "project":
             yield from _untrusted_folder(config, target)
 
@@ -135,6 +143,17 @@ def _config_file(target: Target) -> Path:
     return _user_folder(target.home) / "config.toml"
 
 
+def _as_loaded(target: Target) -> Target:
+    """In a linked git worktree, Codex takes the project's hooks from the main checkout."""
+    root = strict_files.repository(target.project)
+    if target.scope != "project" or not (root / ".git").is_file():
+        return target
+    git_folder = (root / (Plan().read(root / ".git") or "").removeprefix("gitdir:").strip()).resolve()
+    if git_folder.parent.name != "worktrees":  # a submodule
+        return target
+    return target._replace(project=git_folder.parent.parent.parent / target.project.relative_to(root))
+
+
 def _config_layers(target: Target) -> list[Path]:
     """The strongest first."""
     root = strict_files.repository(target.project)
@@ -151,8 +170,9 @@ def _feature(config: Table) -> bool | None:
 
 def _untrusted_folder(config: Table, target: Target) -> Iterator[Finding]:
     """Trusting a folder also loads its other settings and servers, so that stays the person's decision."""
-    root = strict_files.repository(target.project)
-    levels = [toml_text.lookup(config, "projects", str(folder), "trust_level") for folder in (target.project, root)]
+    root = strict_files.repository(_as_loaded(target).project)
+    folders = (target.project, strict_files.repository(target.project), root)
+    levels = [toml_text.lookup(config, "projects", str(folder), "trust_level") for folder in folders]
     if next(filter(None, levels), None) != "trusted":
         yield Finding(
             f"Codex does not trust {root}, so it skips the project's hooks",

@@ -21,6 +21,7 @@ GLOB = ("Glob", {"paths": "path"})
 
 class Copilot(Dialect):
     name = "copilot"
+    project_variable = "COPILOT_PROJECT_DIR"
     events = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
     # Hooks under PascalCase keys see Claude's tool names with Copilot's arguments; all else sees the native names.
     tools = {
@@ -67,12 +68,10 @@ class Copilot(Dialect):
         arguments = calls.decoded(arguments)
         fields = arguments if isinstance(arguments, dict) else {"input": arguments}
         if tool == "str_replace_editor":
-            return calls.complete(tool, calls.text_editor(fields))
-        if tool == "apply_patch" or (tool == "Edit" and isinstance(arguments, str)):
-            from failproofai.harnesses.patch import patch_actions
-
-            return patch_actions(text(fields, "input", "patch"))
-        return calls.complete(tool, calls.one_each(super().actions(tool, arguments), "path"))
+            return calls.text_editor(fields)
+        if tool == "apply_patch" or (tool == "Edit" and "path" not in fields and text(fields, "input", "patch")):
+            return calls.patched(arguments, "input", "patch")
+        return calls.one_each(super().actions(tool, arguments), "path")
 
     def answer(self, event: Event, verdict: Verdict) -> Reply:
         reason = verdict.reason

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from failproofai import lean
+from failproofai.event import Action
 from failproofai.harnesses import calls
 from failproofai.harnesses.dialect import Dialect, Reply, text
 
@@ -10,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from failproofai.event import Action, Event
+    from failproofai.event import Event
     from failproofai.verdict import Verdict
 
 EVENTS = {
@@ -35,7 +36,7 @@ class Cursor(Dialect):
     events = EVENTS
     # Hooks say `file_path` and transcripts `path`; the later of two keys wins.
     tools = {
-        "Shell": ("Bash", {"working_directory": "cwd", "cwd": "cwd"}),
+        "Shell": ("Bash", {}),
         "Read": ("Read", {**PATH, "file_path": "file_path"}),
         "ReadFile": ("Read", PATH),
         "Write": ("Write", {**PATH, "file_path": "file_path", "contents": "content"}),
@@ -67,11 +68,12 @@ class Cursor(Dialect):
         return event
 
     def actions(self, tool: str, arguments: Any) -> list[Action]:
+        arguments = calls.decoded(arguments)
+        if tool == "Shell" and isinstance(arguments, dict):  # `cwd` is empty when the model names no folder
+            return [Action("Bash", arguments, text(arguments, "cwd", "working_directory"))]
         if tool == "ApplyPatch":
-            from failproofai.harnesses.patch import patch_actions
-
-            return patch_actions(text(arguments, "input", "patch") if isinstance(arguments, dict) else arguments)
-        return calls.complete(tool, super().actions(tool, calls.decoded(arguments)))
+            return calls.patched(arguments, "input", "patch")
+        return super().actions(tool, arguments)
 
     def obeys_block(self, event: Event) -> bool:
         return super().obeys_block(event) and (event.name != "Stop" or event.payload.get("status") == "completed")

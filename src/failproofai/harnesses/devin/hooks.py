@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from failproofai import lean
 from failproofai.event import Action
-from failproofai.harnesses import calls
 from failproofai.harnesses.dialect import Dialect, Reply, hook_specific, text
 
 TYPE_CHECKING = False
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 class Devin(Dialect):
     name = "devin"
+    project_variable = "DEVIN_PROJECT_DIR"
     events = {"PostCompaction": "PostCompact"}
     tools = {
         "exec": ("Bash", {"workdir": "cwd"}),
@@ -36,7 +36,7 @@ class Devin(Dialect):
 
     def read(self, word: str, payload: dict[str, Any]) -> Event:
         event = super().read(word, payload)
-        event.cwd = lean.env("DEVIN_PROJECT_DIR") or event.cwd
+        event.cwd = lean.env(self.project_variable) or event.cwd
         return event
 
     def actions(self, tool: str, arguments: Any) -> list[Action]:
@@ -47,9 +47,9 @@ class Devin(Dialect):
             # The name of the argument is not documented.
             return patch_actions("\n".join(value for value in fields.values() if isinstance(value, str)))
         if tool == "write_to_process":
-            typed = [text(fields, "text_input"), text(fields, "bytes_input").replace("<CR>", "\n")]
-            return [Action("Bash", {"command": "\n".join(filter(None, typed))})]
-        return calls.complete(tool, super().actions(tool, arguments))
+            typed = [text(fields, key) for key in ("text_input", "bytes_input") if key in fields]
+            return [Action("Bash", {"command": "\n".join(typed).replace("<CR>", "\n") if typed else None})]
+        return super().actions(tool, arguments)
 
     def answer(self, event: Event, verdict: Verdict) -> Reply:
         if verdict.decision == "deny":

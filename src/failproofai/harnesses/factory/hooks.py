@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from failproofai.harnesses import calls
-from failproofai.harnesses.dialect import Dialect, Reply, hook_specific, text
+from failproofai.harnesses.dialect import Dialect, Reply, hook_specific
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class Factory(Dialect):
     name = "factory"
+    project_variable = "FACTORY_PROJECT_DIR"
     tools = {
         "Execute": ("Bash", {}),
         "Create": ("Write", {}),
@@ -38,10 +39,8 @@ class Factory(Dialect):
 
     def actions(self, tool: str, arguments: Any) -> list[Action]:
         if tool == "ApplyPatch":
-            from failproofai.harnesses.patch import patch_actions
-
-            return patch_actions(text(arguments, "input", "patch") if isinstance(arguments, dict) else arguments)
-        return calls.complete(tool, calls.one_each(super().actions(tool, arguments), "pattern"))
+            return calls.patched(arguments, "input", "patch")
+        return calls.one_each(super().actions(tool, arguments), "pattern")
 
     def answer(self, event: Event, verdict: Verdict) -> Reply:
         reason = verdict.reason

@@ -17,7 +17,7 @@ from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
 from failproofai.harnesses import strict_files
 from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
-from failproofai.harnesses.hook_files import Json, handlers, is_replaceable, mentions_us
+from failproofai.harnesses.hook_files import Json, handlers, is_replaceable, mentions_us, replace_entries
 from failproofai.harnesses.strict_files import settings_in
 from failproofai.harnesses.wiring import Finding, Target
 
@@ -72,8 +72,12 @@ class FactoryWiring(strict_files.StrictFileWiring):
                     raise Refusal(f"{MANAGED} sets {OFF}; remove that first")
             return
         path, settings_file = self.file(target), _settings_file(target)
-        in_file, in_settings = plan.read_json(path), _section(settings_in(plan, settings_file))
-        beside = [event for event in entries if _has_others(in_settings, event) and not _hides(in_file, event)]
+        in_settings = _section(settings_in(plan, settings_file))
+        shared = [event for event in entries if not all(map(is_replaceable, handlers(in_settings, event)))]
+        with plan.json(path) as in_file:
+            # An empty list hides them on purpose. An empty group goes on doing so, with or without our entry.
+            in_file.update({event: [{"hooks": []}] for event in shared if in_file.get(event) == []})
+            beside = [event for event in shared if _is_ours_alone(in_file, event)]
         self.edit(plan, settings_file, {event: entries.pop(event) for event in beside}, "hooks")
         self.edit(plan, path, entries)
 
@@ -133,13 +137,11 @@ def _section(settings: Json) -> Json:
     return strict_files.table(settings, "hooks")
 
 
-def _has_others(events: Json, event: str) -> bool:
-    return not all(map(is_replaceable, handlers(events, event)))
-
-
-def _hides(events: Json, event: str) -> bool:
-    """Whether the hook file has this event even without our entry. An empty list counts."""
-    return events.get(event) == [] or _has_others(events, event)
+def _is_ours_alone(events: Json, event: str) -> bool:
+    """Whether the event would be gone from a hook file, were our entry taken out."""
+    rest = {event: events[event]} if event in events else {}
+    replace_entries(rest, {})
+    return not rest
 
 
 WIRING = FactoryWiring()

@@ -48,8 +48,8 @@ class Goose(Dialect):
     def actions(self, tool: str, arguments: Any) -> list[Action]:
         tool = _bare(tool)
         if tool == "text_editor" and isinstance(arguments, dict):
-            return calls.complete(tool, calls.text_editor(arguments))
-        return calls.complete(tool, calls.one_each(super().actions(tool, arguments), "file_path"))
+            return calls.text_editor(arguments)
+        return calls.one_each(super().actions(tool, arguments), "file_path")
 
     def objection(self, event: Event) -> Verdict | None:
         gap = UNHOOKED.get(_bare(text(event.payload, "tool_name")))
