@@ -114,6 +114,9 @@ class Editing(unittest.TestCase):
                 self.assertEqual(added.count("\r\n"), added.count("\n") if "\r" in text else 0)
                 self.assertEqual(with_value(added, KEY, None), text)
 
+    def test_removing_the_first_table_leaves_no_empty_line(self):
+        self.assertEqual(with_value("[a]\nx = 1\n\n[b]\nx = 1\n", ("a", "x"), None), "[b]\nx = 1\n")
+
     def test_a_value_goes_where_its_table_is(self):
         cases = {
             "[features]\nx = 1\n\n[b]\n": "[features]\nx = 1\nhooks = true\n\n[b]\n",

@@ -1,0 +1,1 @@
+"""Each harness's adapter."""
