@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from tests.setup.support import SetupTest
 
 from failproofai.policies import catalogue  # isort: skip
@@ -27,6 +29,12 @@ class Choices(SetupTest):
                     self.host.configure(*existing)
                 self.install(*words)
                 self.assertEqual(self.enabled(), expected)
+
+    def test_installs_at_the_same_time_lose_nothing(self):
+        names = ["block-aws-cli", "block-gcloud", "block-helm"]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(self.install, names))
+        self.assertEqual(sorted(self.enabled()), names)
 
     def test_comments_and_line_ends_are_kept(self):
         text = '\ufeff{\r\n  // ours\r\n  "enabledPolicies": [\r\n    "block-sudo", // audit\r\n  ],\r\n}\r\n'

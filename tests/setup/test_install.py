@@ -182,6 +182,12 @@ class Runtime(SetupTest):
             self.assertEqual(self.builds(self.host.state / folder), {build for _, build in later}, first)
         self.assertEqual((self.host.state / "bin/failproofai.pyz").read_bytes(), later[-1][0].read_bytes())
 
+    def test_a_python_without_sqlite3_or_ssl_installs_and_says_what_is_lost(self):
+        lack = "import runpy, sys; sys.modules.update(_sqlite3=None, _ssl=None)"
+        start = "; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+        self.assertIn("lacks sqlite3", self.run_file("-c", lack + start, archive(), *INSTALL))
+        self.assert_guarded()
+
     def test_an_awkward_home(self):
         host = self.host
         host.home = host.home.rename(host.root / 'it\'s a "hôme" $HOME')

@@ -23,6 +23,7 @@ from failproofai.setup.uninstall import unwire
 def install(args: argparse.Namespace) -> int:
     if args.scope == "all":
         raise BadUsage("--scope all is for --uninstall; install in one scope at a time")
+    scopes.wait_for_turn()
     scope = scopes.at(args.scope, os.getcwd())
     scope.require_changeable()
     named, words = _harnesses_and_words(args)
@@ -40,6 +41,7 @@ def install(args: argparse.Namespace) -> int:
 
 
 def uninstall(args: argparse.Namespace) -> int:
+    scopes.wait_for_turn()
     cwd = os.getcwd()
     if args.scope == "all":
         places = [scope for scope in scopes.all_at(cwd) if scope.may_change]

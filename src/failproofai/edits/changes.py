@@ -15,11 +15,11 @@ from failproofai.errors import Refusal, TryLater
 
 
 class Change(NamedTuple):
-    kind: str  # write, link, folder or remove
+    kind: str  # write, link or remove
     path: Path  # as people know it
     place: str  # with symlinks resolved
     old: bytes | None = None
-    new: bytes | None = None
+    new: bytes = b""
     mode: int = 0o600  # of a new file; new folders are as open as it is
 
     @property
@@ -28,7 +28,7 @@ class Change(NamedTuple):
 
     def diff(self) -> list[str]:
         """The lines that change. There are none for an archive, a link or a removal."""
-        if self.kind != "write" or b"\0" in (self.new or b""):
+        if self.kind != "write" or b"\0" in self.new:
             return []
         old, new = ((data or b"").decode(errors="replace").splitlines() for data in (self.old, self.new))
         return list(difflib.unified_diff(old, new, n=1, lineterm=""))[2:]
@@ -52,9 +52,8 @@ def apply(changes: list[Change], tidy: list[str]) -> None:
         for change, draft in drafts:
             if change.kind == "write" and lean.read_bytes(change.place) != change.old:
                 raise TryLater(f"{change.path} changed while it was being edited, so nothing was written; try again")
-            if draft:
-                os.replace(draft, change.place)
-                undo.callback(_restore, change)
+            os.replace(draft, change.place)
+            undo.callback(_restore, change)
         undo.pop_all()
     for change in removals:
         _remove(change.place)
@@ -63,15 +62,12 @@ def apply(changes: list[Change], tidy: list[str]) -> None:
 
 
 def _stage(change: Change, undo: ExitStack) -> str:
-    place = Path(change.place)
-    for folder in reversed([place, *place.parents] if change.kind == "folder" else place.parents):
+    for folder in reversed(Path(change.place).parents):
         if not folder.exists():
             folder.mkdir(0o700, exist_ok=True)
             undo.callback(_remove_if_empty, str(folder))
             if change.mode & 0o004:
                 folder.chmod(0o755)
-    if change.new is None:
-        return ""
     draft = _draft_name(change)
     undo.callback(_remove, draft)
     if change.kind == "link":

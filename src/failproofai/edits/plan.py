@@ -43,6 +43,8 @@ class Plan:
     def read(self, path: Path) -> str | None:
         """The text as planned so far, with its BOM and line ends; None if there is no such file."""
         planned = self._changes.get(os.path.realpath(path)) or self._changes.get(_entry(path))
+        if planned and planned.kind == "remove":
+            return None
         data = planned.new if planned else self._on_disk(path)
         try:
             return None if data is None else data.decode()
@@ -87,10 +89,6 @@ class Plan:
         self._changes.pop(place, None)
         if os.path.lexists(place):
             self._add(Change("remove", Path(path), place))
-
-    def make_folder(self, path: Path) -> None:
-        if not os.path.isdir(path):
-            self._add(Change("folder", Path(path), os.path.realpath(path)))
 
     def link(self, path: Path, target: str) -> None:
         if not os.path.islink(path) or os.readlink(path) != target:

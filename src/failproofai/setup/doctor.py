@@ -60,6 +60,7 @@ def examine(cwd: str) -> Report:
 
 def repair(report: Report) -> tuple[list[Path], list[Finding]]:
     """Install again wherever that mends a finding. Returns the files that changed, and what stood in the way."""
+    scopes.wait_for_turn()
     changed, failures = [], []
     slow = any(finding.repairable for finding in report.general)
     for check in report.checks:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import tempfile
 from collections.abc import Iterator
@@ -37,7 +36,11 @@ def recording() -> Iterator[Finding]:
 
 
 def has_store() -> bool:
-    return importlib.util.find_spec("_sqlite3") is not None
+    try:
+        import sqlite3  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def store() -> Iterator[Finding]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,6 +88,12 @@ class Scope(NamedTuple):
     @property
     def _key(self) -> str:
         return str(self.project) if self.name == "local" else self.name
+
+
+def wait_for_turn() -> None:
+    """Until this process ends, the user's other installs wait. The lock is on the home folder, so it writes nothing."""
+    with suppress(OSError):  # where there are no such locks, a plan still notices a file that changed under it
+        fcntl.flock(os.open(state.home(), os.O_RDONLY), fcntl.LOCK_EX)
 
 
 def at(name: str, cwd: str) -> Scope:

@@ -33,6 +33,7 @@ def unwire(plan: Plan, scope: Scope, named: Sequence[str] = ()) -> None:
 
 def remove_everything(cwd: str, purge: bool) -> Plan:
     """Local hooks in other projects go too: without the runtime they would stop every tool call there."""
+    scopes.wait_for_turn()
     here = scopes.all_at(cwd)
     plan = here[0].new_plan()
     for scope in dict.fromkeys([*here, *scopes.all_local()]):
