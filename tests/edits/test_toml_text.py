@@ -81,7 +81,7 @@ class Reading(unittest.TestCase):
 
     def test_a_mistake_is_refused_with_its_line(self):
         mistakes = ["[a]\n[a]", "a = 1\na = 2", "a = {}\n[a.b]", "a.b = 1\n[a]", '\na = "x', "\na = yes", "\na = 1 2"]
-        for text in [*mistakes, '\na = "\\q"', "\na = " + "[" * 5000]:
+        for text in [*mistakes, "\n# old Mac\ra = 1\r", '\na = "\\q"', "\na = " + "[" * 5000]:
             with self.subTest(text[:20]), self.assertRaisesRegex(Refusal, "config.toml, line 2: not valid TOML"):
                 parse(text)
 

@@ -135,6 +135,7 @@ class RoundTrips(WiringTest):
             ("codex", hook_file("codex", {"type": "command"}), '"command"'),
             ("codex", hook_file("codex", {**THEIRS, "timeout": 1.5}), "whole seconds"),
             ("codex", '{\n// mine\n"hooks": {}}', "line 2"),
+            ("codex", '{\n"hooks": {},}', "line 2 "),
             ("cursor", {"version": 1, "hooks": {"PreToolUse": []}}, '"PreToolUse"'),
             ("cursor", hook_file("cursor", {"command": "curl http://localhost"}), "inside a string"),
             ("cursor", hook_file("cursor", {"command": "ls a/*/b c/*/d"}), "inside a string"),

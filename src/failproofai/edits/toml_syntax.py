@@ -10,8 +10,8 @@ from failproofai.errors import Refusal
 
 NESTING_LIMIT = 64
 SPACE = re.compile(r"[ \t]*")
-BLANK = re.compile(r"(?:[ \t\r\n]|#[^\n]*)*")
-LINE_END = re.compile(r"[ \t]*(?:#[^\n]*|\r)?(?:\n|\Z)")
+BLANK = re.compile(r"(?:[ \t]|\r?\n|#[^\r\n]*)*")
+LINE_END = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r?\n|\Z)")
 BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 ONE_LINE_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*\'""")
 LONG_STRING = re.compile(r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}' r"|'''.*?'{3,5}", re.DOTALL)

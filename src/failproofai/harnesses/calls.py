@@ -14,20 +14,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-SUBJECTS = {"Bash": "command", "Read": "file_path", "Write": "file_path", "Edit": "file_path", "Delete": "file_path"}
 # The policies under which a dialect closes a route that no hook can see into.
 UNGUARDED_SUBAGENTS = "failproofai/block-unguarded-subagents"
 UNSEEN_COMMANDS = "failproofai/block-unseen-commands"
 RECENT_BYTES = 1 << 18
-
-
-def complete(tool: str, actions: list[Action]) -> list[Action]:
-    """Refuse a call that lacks its command or path: a renamed argument must not pass unexamined."""
-    for action in actions:
-        key = SUBJECTS.get(action.tool)
-        if key and not isinstance(action.input.get(key), str):
-            raise ValueError(f"no {key.replace('_', ' ')} was found among the arguments of {tool}")
-    return actions
 
 
 def one_each(actions: list[Action], key: str) -> list[Action]:

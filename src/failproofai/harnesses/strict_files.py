@@ -41,7 +41,7 @@ class StrictFileWiring(HookFileWiring):
             text = plan.read(path) or ""
             if text.startswith(BOM):
                 yield Finding(self._ignored(path, "it starts with a byte order mark"), "install again", True)
-            elif flaw := self._flaw(text):
+            elif text and (flaw := self._flaw(text)):
                 yield Finding(self._ignored(path, flaw), "correct the file")
         yield from self.off_switches(plan, target)
 
@@ -50,11 +50,15 @@ class StrictFileWiring(HookFileWiring):
         return [self.file(target)]
 
     def edit(self, plan: Plan, path: Path, wanted: Mapping[str, Json], section: str | None = None) -> None:
-        if wanted and (text := plan.read(path) or "").startswith(BOM):
-            plan.write(path, text.lstrip(BOM))
-            plan.note(f"{TITLES[self.name]} ignores a file that starts with a byte order mark: removed it from {path}.")
+        if not wanted:
+            super().edit(plan, path, wanted, section)
+            return
+        if (text := plan.read(path) or "").startswith(BOM):
+            plan.write(path, text := text.lstrip(BOM))
+            plan.note(f"Removed the byte order mark from {path}, for {TITLES[self.name]} to be able to read it.")
         super().edit(plan, path, wanted, section)
-        if wanted and (flaw := self._flaw(plan.read(path) or "")):
+        # The text as it was comes first, so that a line number is one that the person can find.
+        if flaw := self._syntax_flaw(text) or self._flaw(plan.read(path) or ""):
             raise Refusal(self._ignored(path, flaw))
 
     def _ignored(self, path: Path, flaw: str) -> str:
@@ -62,7 +66,10 @@ class StrictFileWiring(HookFileWiring):
         return f"{TITLES[self.name]} {verb} all of {path}, hooks included: {flaw}"
 
     def _flaw(self, text: str) -> str:
-        if not text:
+        return self._syntax_flaw(text) or self.entry_flaw(jsonc.parse(text, "the file"))
+
+    def _syntax_flaw(self, text: str) -> str:
+        if not text.strip():
             return ""
         seen = self.comments.sub(lambda cut: cut[1] or "\n" * cut[0].count("\n"), text) if self.comments else text
         try:
@@ -71,9 +78,7 @@ class StrictFileWiring(HookFileWiring):
             return f"line {getattr(problem, 'lineno', 1)} is not valid JSON ({self.syntax})"
         if not isinstance(document, dict):
             return "it is not a JSON object"
-        if document != jsonc.parse(text, "the file"):
-            return f"it is misread ({self.syntax})"
-        return self.entry_flaw(document)
+        return "" if document == jsonc.parse(text, "the file") else f"it is misread ({self.syntax})"
 
 
 def settings_in(plan: Plan, path: Path) -> Json:
