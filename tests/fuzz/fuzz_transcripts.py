@@ -88,7 +88,7 @@ def damage_database(path, data):
 def check(harness):
     found, store = sources.find([harness], []), database.in_memory()
     for is_first in (True, False):
-        for batch, moved, problems, _ in Encoder(store.cursors()).batches(found, 0):
+        for batch, moved, problems, *_ in Encoder(store.cursors()).batches(found, 0):
             assert all(skipped for _, _, skipped in problems), f"one record stopped a whole source: {problems}"
             assert store.add(batch, moved) == 0 or is_first, "reading on stored something again"
             for row in batch:

@@ -111,13 +111,13 @@ def _read_transcripts(outcome: Outcome, progress: Progress | None) -> None:
         spread(outcome.changed, lambda job: encoder.batches(job, outcome.since), BATCHES_AHEAD) as batches,
         database.open_store() as store,
     ):
-        for more_rows, moved, problems, size in batches:
+        for more_rows, moved, problems, size, weight in batches:
             rows += more_rows
             cursors.update(moved)
             outcome.cursors.update(moved)
             outcome.problems += problems
             done += size
-            uncommitted += sum(len(row[7]) for row in more_rows)
+            uncommitted += weight
             if uncommitted >= COMMIT_BYTES or len(rows) >= COMMIT_ROWS:
                 outcome.transcript_events += store.add(rows, cursors)
                 rows, cursors, uncommitted = [], {}, 0

@@ -35,7 +35,11 @@ class Batch:
         self.rows: list[Row] = []
         self.cursors: dict[str, str] = {}
         self.problems: list[Problem] = []
-        self.size = 0
+        self.size = 0  # of the sources that it covers
+        self.weight = 0  # of its events
+
+    def as_data(self) -> tuple[Any, ...]:
+        return self.rows, self.cursors, self.problems, self.size, self.weight
 
 
 class Encoder:
@@ -44,18 +48,17 @@ class Encoder:
         self.identity = machine.identity()
 
     def batches(self, sources: Sequence[Source], since: float) -> Iterator[tuple[Any, ...]]:
-        """Each batch as plain data: its rows, cursors, problems and size."""
         batch = Batch()
         for source in sources:
             for piece in tail.read(source, self.cursors, since):
+                batch.problems += piece.problems
                 self.add(batch, piece.entries, source.reader.name, source.label, source.path)
                 batch.cursors.update(piece.cursors)
-                batch.problems += piece.problems
                 batch.size += piece.size
-                if batch.size >= BATCH_BYTES or len(batch.rows) >= 500:
-                    yield batch.rows, batch.cursors, batch.problems, batch.size
+                if max(batch.size, batch.weight) >= BATCH_BYTES:
+                    yield batch.as_data()
                     batch = Batch()
-        yield batch.rows, batch.cursors, batch.problems, batch.size
+        yield batch.as_data()
 
     def endings(self, due: Mapping[str, Cursor]) -> Batch:
         """The agent_end events of quiet sessions, made from their cursors alone."""
@@ -85,6 +88,7 @@ class Encoder:
             try:
                 event = wire.event(kind, time, session.id, agent, shared, **_finished(fields, harness, redactor))
                 batch.rows.append(rows.prepare(event, f"{harness}:{key}"))
+                batch.weight += len(batch.rows[-1][7])
             except (RecursionError, TypeError) as fault:  # a database column can hold bytes
                 batch.problems.append((path, f"a {kind} event: {tail.cause(fault)}", 1))
 

@@ -63,6 +63,8 @@ def replay(sources: Sequence[Source], since: float) -> Iterator[tuple[list[Judge
         replayer, (share, shares) = Replayer(source.reader.name, since), source.share
         lead_in: list[Entry] = []
         for number, piece in enumerate(tail.read(source, {}, since)):
+            if source.reader.is_database(source.path):  # its pieces shift if it grows between two processes' reads
+                number = hash(piece.entries[0][1].id) if piece.entries else 0
             if number % shares == share:
                 replayer.judged(lead_in)  # only for what they tell of the events that follow
                 yield replayer.judged(piece.entries), piece.problems + replayer.problems, piece.size

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 LINE_LIMIT = 64 << 20
 PIECE_BYTES = 1 << 20
-PIECE_ROWS = 200
+PIECE_ROWS = 50
 ANCHOR_BYTES = 64 << 10
 # A commit shows a moment after its write to the WAL, and no later write need follow.
 COMMIT_SECONDS = 0.1
@@ -158,7 +158,9 @@ def _read_database(source: Source, cursors: Mapping[str, str], since: float) -> 
     time.sleep(min(max(source.modified + COMMIT_SECONDS - time.time(), 0), COMMIT_SECONDS))
     is_complete = True
     with closing(connect(source.path)) as database:
-        for session in list(source.reader.sessions(database)):
+        sessions = list(source.reader.sessions(database))
+        unreported = source.size
+        for session in sessions:
             name = f"{source.name}\0{session['id']!a}"
             cursor = Cursor(cursors.get(name))
             if cursor.signature == digest(session) or (name not in cursors and _active(session, source) < since):
@@ -166,9 +168,10 @@ def _read_database(source: Source, cursors: Mapping[str, str], since: float) -> 
             for piece in _read_session(source, database, session, name, cursor.details()):
                 is_complete = is_complete and all(skipped for _, _, skipped in piece.problems)
                 yield piece
-    yield Piece(
-        [], {source.name: cursor_text(source.signature if is_complete else "", 0, since=since)}, [], source.size
-    )
+            unreported -= source.size // len(sessions)
+            yield Piece([], {}, [], source.size // len(sessions))
+    signature = source.signature if is_complete else ""
+    yield Piece([], {source.name: cursor_text(signature, 0, since=since)}, [], unreported)
 
 
 def _active(session: Record, source: Source) -> float:

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from failproofai import harnesses
 from failproofai.capture import audit
 from failproofai.cli import durations, progress
 from failproofai.cli.output import counted, one_line, print_json, short_path, styled
+from failproofai.errors import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
     from typing import Any
 
     Finding = dict[str, Any]
 
 EXAMPLES = ("audit", "audit --since 7d --cli claude codex", "audit --json")
 INSTALL = "failproofai policies --install --scope user"
+NO_SCHEDULE = "there is no daemon; for a weekly report, add `0 9 * * 1 failproofai audit --since 7d` to your crontab"
 PROJECTS_SHOWN = 8
 NAME_WIDTH = 32
 
@@ -29,9 +31,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--cli", nargs="+", action="extend", choices=harnesses.NAMES, metavar="HARNESS", help="only these harnesses"
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    # Upstream's options for audits that its hosted service mails.
+    parser.add_argument("--schedule", "--email", dest="schedule", nargs="?", const="7", help=SUPPRESS)
+    parser.add_argument("--no-schedule", "--status", dest="status", action="store_true", help=SUPPRESS)
 
 
 def run(args: Namespace) -> int:
+    if args.schedule:
+        raise Refusal(NO_SCHEDULE)
+    if args.status:
+        print(f"No audit is scheduled: {NO_SCHEDULE}.")
+        return 0
     since = durations.moment(args.since)
     with progress.ProgressBar("Replaying sessions") as bar:
         done = audit.run(args.cli or harnesses.NAMES, since, bar)

@@ -41,7 +41,7 @@ class ProgressBar:
             self._draw("")
 
     def _draw(self, line: str) -> None:
-        print(f"\r{line:{self.width}}\r", end="", file=sys.stderr, flush=True)
+        print(f"\r{line.ljust(self.width)}\r", end="", file=sys.stderr, flush=True)
         self.width = len(line)
 
 

@@ -58,7 +58,8 @@ def _read_item(item: Record, trace: Trace) -> None:
         if not _is_echo("reply", kind, text, trace):
             trace.reply(text)
     elif kind in ("function_call", "custom_tool_call"):
-        name = f"{item['namespace']}__{item['name']}" if item.get("namespace") else item.get("name")
+        server = words(item.get("namespace"))  # hooks, too, name only an MCP tool with its namespace
+        name = f"{server}__{item['name']}" if server.startswith("mcp__") else item.get("name")
         trace.call(call_id, name, arguments_of(item.get("arguments")) if kind == "function_call" else item.get("input"))
     elif kind in ("function_call_output", "custom_tool_call_output"):
         output = text_of(item.get("output"))
