@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 
 from tests.setup.support import SETTINGS, SetupTest, snapshot
 
@@ -41,6 +43,25 @@ class Uninstalling(SetupTest):
     def test_off_a_terminal_it_needs_yes(self):
         self.install()
         self.assert_refused(["uninstall"], "--yes")
+
+    def test_on_a_terminal_it_asks(self):
+        self.install()
+        host = self.host
+        for answer, status, left in ((b"\n", 1, [SETTINGS["user"]]), (b"y\n", 0, [])):
+            keyboard, terminal = os.openpty()
+            self.addCleanup(os.close, keyboard)
+            self.addCleanup(os.close, terminal)
+            os.write(keyboard, answer)
+            argv = host.argv("uninstall")
+            done = subprocess.run(argv, stdin=terminal, cwd=host.project, env=host.env, capture_output=True)
+            self.assertEqual((done.returncode, self.hooked()), (status, left))
+
+    def test_hooks_that_a_variable_moved_are_missed_aloud_and_can_still_be_removed(self):
+        env = {"CLAUDE_CONFIG_DIR": str(self.host.home / "work")}
+        self.install(env=env)
+        self.assertIn("Claude Code (user scope) were not found", self.host.ok("uninstall", "--yes"))
+        self.host.ok("uninstall", "--yes", env=env)
+        self.assertFalse((self.host.home / "work").exists())
 
     def test_a_broken_file_that_never_held_our_hooks_is_no_obstacle(self):
         self.install()

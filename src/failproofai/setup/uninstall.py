@@ -25,6 +25,11 @@ def unwire(plan: Plan, scope: Scope, named: Sequence[str] = ()) -> None:
     staying = [wiring for wiring in wirings if named and wiring.name not in named]
     for wiring in wirings:
         if wiring not in staying:
+            if wiring.name in recorded and not wiring.is_installed(target):
+                plan.note(
+                    f"The hooks of {harnesses.TITLES[wiring.name]} ({scope.name} scope) were not found. If a variable"
+                    " moved its settings when you installed, run this again with that variable set."
+                )
             wiring.uninstall(plan, target)
     scope.record(plan, {wiring.name: recorded[wiring.name] for wiring in staying if wiring.name in recorded})
     if scope.name == "project" and not any(wiring.is_installed(target) for wiring in staying):
@@ -46,6 +51,8 @@ def remove_everything(cwd: str, purge: bool) -> Plan:
             runtime.remove(plan, scope)
             if purge:
                 _purge(plan, scope.bin.parent)
+            elif scope.name == "system" and scope.policy_file.exists():
+                plan.note(f"{scope.policy_file} stays, and binds any hook that a user installs; --purge deletes it.")
     return plan
 
 
