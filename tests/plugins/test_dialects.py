@@ -94,12 +94,6 @@ class Reading(unittest.TestCase):
         self.assertEqual((action.tool, action.input["content"]), ("Write", "ls"))
         self.assertTrue(action.input["file_path"].endswith("/skills/s/scripts/a.sh"))
 
-    def test_a_call_without_its_command_or_path_cannot_be_read(self):
-        for harness, tools in INCOMPLETE.items():
-            for tool in tools:
-                with self.subTest(harness=harness, tool=tool), self.assertRaises(ValueError):
-                    dialect_of(harness).actions(tool, {"renamed": "a"})
-
     def test_captured_payloads(self):
         for harness, counts in CAPTURED.items():
             events = [dialect_of(harness).read(word, payload) for word, payload in captured(harness)]
@@ -118,6 +112,8 @@ class Reading(unittest.TestCase):
         cases = [
             ("pi", "turn_end", done, True),
             ("pi", "turn_end", {"message": {"stopReason": "toolUse"}}, False),
+            ("pi", "turn_end", {**done, "can_ask": False}, False),
+            ("pi", "turn_end", {**done, "can_ask": False, "outcome": "completed"}, True),
             ("pi", "agent_end", {}, False),
             ("hermes", "pre_verify", {}, True),
             ("hermes", "on_session_end", {}, False),
@@ -174,8 +170,15 @@ class Answering(HostTest):
         self.assertNotIn("output", self.hook("hermes", "transform_tool_result", payload))
         self.assertEqual(self.host.spooled()[-1]["effect"], "observed")
 
+    def test_a_call_without_its_command_or_path_is_denied(self):
+        for harness, tools in INCOMPLETE.items():
+            for tool in tools:
+                with self.subTest(harness=harness, tool=tool):
+                    reply = self.hook(harness, "PreToolUse", {"tool_name": tool, "tool_input": {"renamed": "a"}})
+                    self.assertIn("cannot check this call", reply["reason"])
+
     def test_a_result_is_redacted_even_if_its_call_cannot_be_read(self):
-        reply = self.hook("pi", "tool_result", {"toolName": "read", "input": {}, "content": [{"text": KEY}]})
+        reply = self.hook("pi", "tool_result", {"toolName": "codemode", "input": {}, "content": [{"text": KEY}]})
         self.assertEqual(reply["output"], {"content": [{"text": "[redacted:github-token]"}]})
 
     def test_an_unreadable_payload_blocks_a_tool_call_but_not_a_prompt(self):

@@ -13,7 +13,6 @@ Upstream's plugins and Hermes's shell hooks call too. They send Claude Code's fi
 from __future__ import annotations
 
 from failproofai.event import TOOL_GATES, Action, Event
-from failproofai.harnesses import calls
 from failproofai.harnesses.dialect import Dialect, Reply, text
 
 TYPE_CHECKING = False
@@ -66,7 +65,7 @@ class PluginDialect(Dialect):
             tool = tool.lower()  # upstream's plugins rename tools, but not all of their arguments
         arguments = arguments if isinstance(arguments, dict) else {}
         actions = []
-        for action in calls.complete(tool, self.native_actions(tool, arguments)):
+        for action in self.native_actions(tool, arguments):
             actions += self._each_spelling(action)
         if (url := text(arguments, *URL_KEYS)).startswith("file://"):  # a browser reads files too
             actions.append(Action("Read", {"file_path": _url_path(url)}))

@@ -43,6 +43,7 @@ class HermesWiring(PluginWiring):
         "A stop can be refused only after `write_file` or `patch` changed a file in that turn, and three times at "
         "most; otherwise the reason reaches the model with the next prompt.",
         "Code given to `execute_code` is judged by its text, and the script of a cron job is not judged when it runs.",
+        "Text typed into a running process is judged as shell text, one call at a time.",
         "With `--yolo` and in cron jobs, `ask` denies.",
     )
     shim = f"plugins/{PLUGIN_ID}/__init__.py"

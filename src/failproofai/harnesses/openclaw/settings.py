@@ -38,6 +38,7 @@ class OpenClawWiring(PluginWiring):
         "otherwise the reason reaches the model with the next prompt.",
         "Under the Codex and Copilot runtimes a prompt cannot be blocked, and Codex's own results cannot be redacted.",
         "Code-mode JavaScript is judged by its text and by the tools that it calls.",
+        "Text typed into a running process is judged as shell text, one call at a time.",
         "A request to the `openclaw` setup tool is denied only if it names failproofai.",
     )
     shim = f"extensions/{PLUGIN_ID}/index.js"

@@ -34,7 +34,7 @@ class OpenCodeWiring(PluginWiring):
     verified_on = "1.19.5"
     gaps = (
         "`--pure` starts OpenCode without plugins, in system scope too.",
-        "`opencode run` and subagents cannot be kept from stopping; the reason reaches the model with the next prompt.",
+        "A subagent cannot be kept from stopping, nor can `opencode run`, where the reason waits for the next prompt.",
         "A person's own `!command` and attached files pass no tool hook, so they are neither judged nor redacted.",
         "OpenCode's database keeps a failed call's error, and output streamed during a command, unredacted.",
         "Offline, a config folder that the install did not see delays each start by over a minute: "

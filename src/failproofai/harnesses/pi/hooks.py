@@ -65,6 +65,11 @@ class Pi(PluginDialect):
             event.name = ""  # it fires after every model call
         return event
 
+    def obeys_block(self, event: Event) -> bool:
+        # 0.73.1, whose `turn_end` has no outcome, does not wait for the answer. Without a UI it has exited by then.
+        is_too_late = event.name == "Stop" and "outcome" not in event.payload and event.payload.get("can_ask") is False
+        return super().obeys_block(event) and not is_too_late
+
     def native_actions(self, tool: str, arguments: dict[str, Any]) -> list[Action]:
         if tool == "edit":
             return edit_actions(arguments)

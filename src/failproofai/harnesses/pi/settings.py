@@ -28,6 +28,7 @@ class PiWiring(PluginWiring):
         "Project scope loads only when `pi` starts in the project's top folder, and only once Pi trusts that folder.",
         "The output of a person's own `!command`, and a file named with `@` in a prompt, cannot be redacted.",
         "Without a terminal or an RPC client, `ask` denies.",
+        "An old Pi, such as 0.73, cannot be kept from stopping in print mode.",
         "PowerShell commands are read as if they were for a POSIX shell.",
     )
     shim = SHIM

@@ -44,9 +44,9 @@ function plugin(pi) {
     return changedResult({ content, details, structuredContent }, reply);
   });
 
-  pi.on("turn_end", async ({ message }, ctx) => {
+  pi.on("turn_end", async ({ message, outcome }, ctx) => {
     if (message?.stopReason !== "stop") return;
-    const reply = await call("turn_end", { message }, ctx);
+    const reply = await call("turn_end", { message, outcome }, ctx);
     if (reply.decision) send(reply.reason, true, { deliverAs: "followUp", triggerTurn: true });
   });
 
