@@ -13,7 +13,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
-sys.path.insert(0, str(ROOT / "src"))
 
 
 @functools.cache
@@ -35,13 +34,18 @@ class Host:
         self.project = self.home / "project"
         self.state = self.home / ".failproofai"
         self.project.mkdir(parents=True)
+        self.program = None
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8"}
 
     def remove(self):
         shutil.rmtree(self.root, ignore_errors=True)
 
     def argv(self, *words):
-        return [sys.executable, "-S", str(archive()), *map(str, words)]
+        return [*(self.program or [sys.executable, "-S", str(archive())]), *map(str, words)]
+
+    def use_launcher(self):
+        """From now on, run what a user-scope install has left, as a harness does."""
+        self.program = [sys.executable, "-I", "-S", str(self.state / "bin/failproofai-hook.py")]
 
     def run(self, *words, stdin="", cwd=None, env=None, timeout=120):
         """Run `failproofai WORDS...`. A traceback always fails the test."""

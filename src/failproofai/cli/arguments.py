@@ -28,7 +28,8 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         hint = ""
         if message.startswith("unrecognized arguments: "):
-            hint = suggestion(message.split()[2].partition("=")[0], self._option_string_actions)
+            word = message.split()[2].partition("=")[0]  # what follows a mistyped --token is still a secret
+            message, hint = f"unrecognized argument: {word}", suggestion(word, self._option_string_actions)
         raise BadUsage(f"{message}.{hint} See `{self.prog} --help`.")
 
 

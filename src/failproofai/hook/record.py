@@ -6,7 +6,7 @@ import posix
 import time
 
 from failproofai import redaction
-from failproofai.event import CANARY_SESSION
+from failproofai.event import CANARY_SESSION, SUBJECT_KEYS
 from failproofai.store import spool
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from failproofai.policies.config import Config
     from failproofai.verdict import Verdict
 
-SUBJECT_KEYS = ("command", "code", "file_path", "path", "pattern", "url")
 SUBJECT_LIMIT = 16_384
 # Redaction looks this far past the limit, so that cutting cannot leave half a secret behind.
 SECRET_LIMIT = 24_000

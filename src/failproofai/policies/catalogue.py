@@ -38,6 +38,7 @@ def _cli(name: str, programs: str) -> Builtin:
 CONTENT = "@read @write @move @mention"
 SQL_CLIENTS = "psql mysql mariadb sqlite3 pgcli mycli clickhouse-client clickhouse duckdb docker podman kubectl"
 HARNESS_PROGRAMS = " ".join(OFF_SWITCHES)
+GIT = "git hub"
 MAIN = ["main", "master"]
 
 # fmt: off
@@ -58,7 +59,7 @@ BUILTINS = {policy.name: policy for policy in (
     Builtin("block-curl-pipe-sh", "system", "@download", "Deny running a download as code."),
     Builtin("block-rm-rf", "deletion", "@delete",
             "Deny recursive deletes of system trees, the home, its personal folders or the project.", allowPaths=[]),
-    Builtin("block-failproofai-commands", "guard", "@guard @write @delete @move @permit " + HARNESS_PROGRAMS,
+    Builtin("block-failproofai-commands", "guard", "@guard @write @delete @move @permit @create " + HARNESS_PROGRAMS,
             "Deny changing or removing the guard, or a harness's hook settings."),
     _cli("block-kubectl", "kubectl"),
     _cli("block-terraform", "terraform tofu"),
@@ -74,17 +75,17 @@ BUILTINS = {policy.name: policy for policy in (
             additionalPatterns=[]),
     Builtin("block-disk-wipe", "system", "@device @permit",
             "Deny writing over a disk, and recursive `chmod` or `chown` of the system or the home."),
-    Builtin("block-push-master", "git", "git", "Deny pushes that update or delete a protected branch.",
+    Builtin("block-push-master", "git", GIT, "Deny pushes that update or delete a protected branch.",
             protectedBranches=MAIN),
-    Builtin("block-force-push", "git", "git", "Deny force pushes. `--force-with-lease` passes."),
-    Builtin("block-git-discard", "git", "git", "Deny git commands that throw uncommitted work away."),
-    Builtin("block-work-on-main", "git", "git", "Deny commits, merges and rebases on a protected branch.",
+    Builtin("block-force-push", "git", GIT, "Deny force pushes. `--force-with-lease` passes."),
+    Builtin("block-git-discard", "git", GIT, "Deny git commands that throw uncommitted work away."),
+    Builtin("block-work-on-main", "git", GIT, "Deny commits, merges and rebases on a protected branch.",
             protectedBranches=MAIN),
-    Builtin("warn-git-amend", "git", "git", "Advise before amending a commit.", ADVICE),
-    Builtin("warn-git-stash-drop", "git", "git", "Advise before dropping a stash.", ADVICE),
-    Builtin("warn-git-clean", "git", "git", "Advise before a forced clean of folders or ignored files.", ADVICE,
+    Builtin("warn-git-amend", "git", GIT, "Advise before amending a commit.", ADVICE),
+    Builtin("warn-git-stash-drop", "git", GIT, "Advise before dropping a stash.", ADVICE),
+    Builtin("warn-git-clean", "git", GIT, "Advise before a forced clean of folders or ignored files.", ADVICE,
             destructiveFlags=["d", "x", "X"]),
-    Builtin("warn-all-files-staged", "git", "git", "Advise before staging everything.", ADVICE),
+    Builtin("warn-all-files-staged", "git", GIT, "Advise before staging everything.", ADVICE),
     Builtin("warn-destructive-sql", "database", SQL_CLIENTS,
             "Advise before DROP, TRUNCATE or a DELETE with no WHERE.", ADVICE),
     Builtin("warn-schema-alteration", "database", SQL_CLIENTS, "Advise before changing a table's columns.", ADVICE),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LISTS = ("command", "options", "arguments", "paths", "access", "tools", "except")  # each may also be one string
 KEYS = ("name", "reason", "decision", "examples", *LISTS)
-ACCESS = {"read": ("read", "mention"), "write": ("write", "permit"), "delete": ("delete", "move")}
+ACCESS = {"read": ("read", "mention"), "write": ("write", "permit", "create"), "delete": ("delete", "move")}
 DECISIONS = ("deny", "ask", "instruct")
 PATTERN_LIMIT = 256
 

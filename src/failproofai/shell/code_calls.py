@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Value = Union[str, list["Value"]]
 
 ENVIRONMENT = "\0environment\0"
+ENTRIES = "\0environment_entries\0"  # its names and values, or each value in turn
 ANY_NAME = "\0name\0"  # the name of each environment variable in turn
 
 # The last part of a call's name -> the method of Call that stands for it.
@@ -44,7 +45,9 @@ MEANINGS = {
         "look_up": "get getenv",
         "split": "split",
         "format": "format",
-        "keep": "str String dict list sorted repr dumps stringify entries items values strip trim decode toString text"
+        "names": "list sorted keys",
+        "entries": "entries items values sort to_a",
+        "keep": "str String dict repr dumps stringify strip trim decode toString text"
         " toObject to_h inspect Dumper require __import__ pformat compile b64encode encode absolute",
     }.items()
     for name in names.split()
@@ -53,6 +56,7 @@ MEANINGS = {
 AMBIGUOUS = ("run", "call", "execute", "exec", "remove", "delete", "replace", "move", "copy", "rename", "truncate")
 LIBRARIES = ("", "os", "subprocess", "sp", "shutil", "fs", "promises", "child_process", "node:child_process", "cp",
              "node:fs", "File", "FileUtils", "Kernel", "Deno")  # fmt: skip
+SUBJECT_KEYWORDS = ("args", "cmd", "command", "path", "file", "src", "dst", "dotenv_path")
 HTTP_LIBRARIES = ("requests", "httpx", "axios", "HTTP")
 
 
@@ -85,16 +89,17 @@ def filled(walker: Walker, template: str, slot: str, values: list[Value]) -> str
 
 def member(walker: Walker, scope: Scope, owner: Value, name: str) -> Value:
     if owner == ENVIRONMENT:
-        return owner if MEANINGS.get(name) == "keep" or name == "each" else walker.variable(name, scope)[0]
+        views = {"keep": owner, "entries": ENTRIES, "names": ANY_NAME}
+        return views.get(MEANINGS.get(name, "")) or walker.variable(name, scope)[0]
     if name == "parent" and isinstance(owner, str):
         return f"{owner}/.."
-    return DOWNLOAD if owner == DOWNLOAD else UNKNOWN
+    return owner if owner in (DOWNLOAD, ENTRIES) and name not in ("length", "size") else UNKNOWN
 
 
 def item(walker: Walker, scope: Scope, owner: Value, key: str) -> Value:
     if owner == ENVIRONMENT:
-        return owner if key == ANY_NAME else walker.variable(key, scope)[0]
-    return DOWNLOAD if owner == DOWNLOAD else UNKNOWN
+        return ENTRIES if key == ANY_NAME else walker.variable(key, scope)[0]
+    return carried_marks(owner) if isinstance(owner, str) else UNKNOWN  # part of a secret is secret
 
 
 class Call:
@@ -111,6 +116,7 @@ class Call:
         self.walker, self.scope, self.language = walker, scope, language
         path, _, self.name = name.rpartition(".")
         self.library = path.rpartition(".")[2] if path or "." not in name else UNKNOWN
+        values = values or [named[key] for key in SUBJECT_KEYWORDS if key in named]
         self.owner, self.values, self.named = owner, values, named
         self.texts = [text_of(value) for value in values]
         walker.spend(sum(map(len, self.texts)) + len(text_of(owner)))
@@ -122,6 +128,8 @@ class Call:
         meaning = MEANINGS.get(self.name)
         if self.owner == DOWNLOAD or (self.library in HTTP_LIBRARIES and self.name == "get"):
             return DOWNLOAD
+        if self.owner == ENTRIES and meaning != "run":
+            return ENTRIES
         if self.owner == ENVIRONMENT and self.name in ("copy", "fetch"):
             return self.look_up()
         if meaning is None or (self.name in AMBIGUOUS and self.library not in LIBRARIES):
@@ -139,7 +147,7 @@ class Call:
         scope = self.scope.child()
         if "cwd" in self.named:
             scope.change_folder(text_of(self.named["cwd"]))
-        first, *rest = self.values or [""]
+        first, *rest = ["".join(self.texts)] if self.language == "awk" else self.values or [""]
         if self.name.startswith("execv") and rest:
             first, rest = rest[0], []
         has_arguments = rest and (
@@ -177,7 +185,7 @@ class Call:
         self.shell("tee" if writes else "cat", *paths)
 
     def read(self) -> Value | None:
-        if self.name in ("read", "readlines") and self.library not in ("File", "IO"):
+        if self.name in ("read", "readlines") and not any("/" in text or "." in text for text in self.texts):
             return self.owner  # a stream, not a path
         if "://" in text_of(self.subject):
             return DOWNLOAD
@@ -199,7 +207,7 @@ class Call:
 
     def show(self) -> str | None:
         text = " ".join(self.texts)
-        if ENVIRONMENT in text:
+        if ENVIRONMENT in text or ENTRIES in text:
             return self.shell("printenv")
         return self.shell("echo", carried_marks(text)) if MARK + "%" in text else None
 
@@ -241,6 +249,12 @@ class Call:
 
     def format(self) -> str:
         return filled(self.walker, text_of(self.owner), "{}", self.values)
+
+    def names(self) -> Value:
+        return ANY_NAME if self.subject == ENVIRONMENT else self.subject
+
+    def entries(self) -> Value:
+        return ENTRIES if self.subject == ENVIRONMENT else self.subject
 
     def keep(self) -> Value:
         return self.subject

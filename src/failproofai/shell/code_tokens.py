@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from failproofai.shell.command import MARK, UNKNOWN
-from failproofai.shell.rare_words import unescape
+from failproofai.shell.rare_words import unescape, unescaped
 from failproofai.shell.words import NAME_CHARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    # kind, text. Kinds: name, string, template (a string with code in it), command (in backticks), sign.
+    # kind, text. Kinds: name, string, template (a string with code in it), command (in backticks), sign,
+    # and line, whose text is the next line's indentation.
     Token = tuple[str, str]
 
 SIGNS = ("===", "!==", "==", "!=", "=>", "->", "::", "&&", "||", "??", "?.", "<=", ">=", ">>", "+=")
 STRING_PREFIXES = ("f", "r", "b", "u", "rb", "br", "rf", "fr")
 SIGILS = ("perl", "php")
 QUOTE_WORDS = {"qx": "command", "q": "string", "qq": "template"}
+PATTERN_PARTS = {"s": 2, "tr": 2, "y": 2, "m": 1, "qr": 1}
 BRACKETS = {"(": ")", "{": "}", "[": "]", "/": "/"}
 
 
@@ -26,6 +28,12 @@ def tokens(code: str, language: str) -> list[Token]:
     while at < len(code):
         char = code[at]
         if char in " \t\r":
+            at += 1
+        elif char == "\n":
+            ahead = code[at + 1 : at + 257]
+            rest = ahead.lstrip(" \t")
+            if not rest.startswith(("\n", "\r", ".", *comments)):  # a blank line, or a chain of calls that goes on
+                found.append(("line", ahead[: len(ahead) - len(rest)]))
             at += 1
         elif code.startswith(comments, at) and code[at - 1 : at] != "$":
             at = code.find("\n", at) % (len(code) + 1)
@@ -47,6 +55,8 @@ def tokens(code: str, language: str) -> list[Token]:
                 end = code.find(BRACKETS[code[at]], at + 1) % (len(code) + 1)
                 found.append((QUOTE_WORDS.get(name, "command"), code[at + 1 : end]))
                 at = end + 1
+            elif language == "perl" and name in PATTERN_PARTS and code[at : at + 1] in tuple("/{|#!,("):
+                at = _past_pattern(code, at, PATTERN_PARTS[name])
             else:
                 found.append(("name", name))
         elif char == "/" and language != "python" and (end := _regex_end(code, at, found)):
@@ -59,13 +69,25 @@ def tokens(code: str, language: str) -> list[Token]:
     return found
 
 
+def _past_pattern(code: str, at: int, parts: int) -> int:
+    """Past Perl's `s/a/b/` or `m{a}`, whose text is not code."""
+    closer = BRACKETS.get(code[at], code[at])
+    for _ in range(parts):
+        at = unescaped(code, closer, at + 1) % (len(code) + 1)
+    return at + 1
+
+
 def _has_prefix(found: list[Token], code: str, at: int) -> bool:
     return bool(found) and code[at - 1].isalpha() and found[-1][1].lower() in STRING_PREFIXES
 
 
 def _regex_end(code: str, at: int, found: list[Token]) -> int:
     """Past a regular expression that starts here, or 0. A quote inside one opens no string."""
-    if found and (found[-1][0] != "sign" or found[-1][1] in (")", "]")):
+    if found and (
+        found[-1][0] not in ("sign", "line")
+        and found[-1][1] not in ("if", "unless", "return")
+        or found[-1][1] in (")", "]")
+    ):
         return 0
     line = code[at + 1 : at + 200].partition("\n")[0].replace("\\\\", "..").replace("\\/", "..")
     return at + line.find("/") + 2 if "/" in line else 0
@@ -73,13 +95,8 @@ def _regex_end(code: str, at: int, found: list[Token]) -> int:
 
 def _string(code: str, at: int, language: str, prefix: str, found: list[Token]) -> int:
     quote = code[at] * 3 if language == "python" and code.startswith(code[at] * 3, at) else code[at]
-    start = end = at + len(quote)
-    while (end := code.find(quote, search := end)) >= 0:
-        before = code[search:end]
-        if (len(before) - len(before.rstrip("\\"))) % 2 == 0:
-            break
-        end += 1
-    end %= len(code) + 1
+    start = at + len(quote)
+    end = unescaped(code, quote, start) % (len(code) + 1)
     if quote == "`":
         kind = "template" if language == "javascript" else "command"
     elif "f" in prefix or (quote == '"' and language in (*SIGILS, "ruby")):

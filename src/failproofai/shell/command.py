@@ -47,6 +47,7 @@ class FileUse:
 
     read, write, delete   the content is at stake
     move                  the file leaves this path
+    create                an empty file or a folder appears
     permit                its mode or owner changes
     list                  only names and metadata are seen
     mention               an operand of a program that we know nothing about

@@ -5,7 +5,7 @@ Everything below a folder is `folder/**`. A test narrows that to `folder/**/<nam
 
 from __future__ import annotations
 
-from failproofai.shell.command import UNKNOWN, Command
+from failproofai.shell.command import UNKNOWN, Command, Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,25 @@ def follow(walker: Walker, command: Command, scope: Scope) -> str:
                 continue
         is_negated = word in ("!", "-not")
     return "".join(printed) or "".join(f"{path}\n" for path in selection.paths(walker))
+
+
+def follow_fd(walker: Walker, command: Command, scope: Scope) -> str:
+    from failproofai.shell.wrappers import run_for_each
+
+    args = command.args
+    at = next((at for at, word in enumerate(args) if word in ("-x", "-X", "--exec", "--exec-batch")), len(args))
+    options = Options(args[:at], ("-e", "-t", "-E", "-d", "--extension", "--type", "--exclude", "--max-depth"))
+    pattern, *roots = options.operands or ["."]
+    selection = Selection(roots or ["."])
+    if pattern.strip(".*") or options.has("-e", "--extension"):
+        selection.names = [pattern.replace("\\", "").strip("^$") if pattern.strip(".*") else UNKNOWN]
+    for root in selection.roots:
+        command.uses("list", root, recursive=True)
+    if argv := _command_words(iter(args[at + 1 :])):
+        return run_for_each(
+            walker, argv if "{}" in "".join(argv) else [*argv, "{}"], "{}", selection.paths(walker), scope
+        )
+    return "".join(f"{path}\n" for path in selection.paths(walker))
 
 
 def _command_words(words: Iterator[str]) -> list[str]:

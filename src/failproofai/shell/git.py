@@ -46,6 +46,8 @@ class Git(Options):
             self.cwd = resolve(folder or ".", self.cwd)[:4096]
         self.settings = {key.lower(): value for key, _, value in (each.partition("=") for each in own.values("-c"))}
         self.verb, *self.args = own.operands or [""]
+        if self.verb == "subtree" and "push" in self.args:
+            self.verb, self.args = "push", Options(self.args, ("-P", "--prefix")).operands[1:]
         valued, long = SUBCOMMANDS.get(self.verb, ("", ""))
         super().__init__(self.args, valued.split(), long=long.split())
         if own.has("--help", "-h") or self.has("--help") or self.args == ["-h"]:
@@ -67,6 +69,8 @@ def follow(walker: Walker, command: Command, scope: Scope) -> str:
         if git.verb == verb and word in git.args:
             words = Options(git.args[git.args.index(word) + 1 :], in_order=True).operands
             return walker.run(words, own, None) if len(words) > 1 else walker.run_text("".join(words), own, None)
+    if git.verb == "ls-files" or git.has("--name-only"):
+        return f"./{UNKNOWN}\n"
     if git.has("--show-current") or (git.has("--abbrev-ref", "--short") and git.operands == ["HEAD"]):
         return CURRENT_BRANCH if git.verb != "rev-parse" or git.has("--abbrev-ref") else UNKNOWN
     return walker.project + "\n" if git.verb == "rev-parse" and git.has("--show-toplevel") else UNKNOWN

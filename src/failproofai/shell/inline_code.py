@@ -1,212 +1,148 @@
 """What inline Python, JavaScript, Perl, Ruby, PHP, Lua or awk would do, as the shell commands that do the same.
 
-The languages share enough for one reader: it follows strings through variables, joins and calls,
-and passes over whatever else it meets. `code_calls` says what each call means.
+The languages share enough for one reader. It follows strings through variables, loops and functions,
+and passes over whatever else it meets. `code_values` reads expressions; `code_calls` gives calls their meaning.
 """
 
 from __future__ import annotations
 
 from failproofai.shell import code_calls
-from failproofai.shell.code_calls import ENVIRONMENT, Call, text_of
-from failproofai.shell.code_tokens import SIGILS, tokens
-from failproofai.shell.command import MARK, UNKNOWN
+from failproofai.shell.code_calls import ANY_NAME, ENVIRONMENT
+from failproofai.shell.code_tokens import tokens
+from failproofai.shell.code_values import CLOSERS, END, Program, ValueReader
+from failproofai.shell.command import UNKNOWN
 from failproofai.shell.words import check_depth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from failproofai.shell.code_calls import Value
+    from failproofai.shell.code_tokens import Token
     from failproofai.shell.walker import Scope, Walker
 
-END = ("sign", "")
-CLOSERS = {"(": ")", "[": "]", "{": "}"}
-MEMBER_SIGNS = (".", "::", "->", "?.")
-COMPARISONS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "is")
-ENVIRONMENTS = (
-    "os.environ",
-    "environ",
-    "process.env",
-    "ENV",
-    "$ENV",
-    "$_ENV",
-    "$_SERVER",
-    "ENVIRON",
-    "Deno.env",
-    "Bun.env",
-)
-INPUTS = ("sys.stdin", "STDIN", "ARGF", "process.stdin")
-TEMPLATE_OPENERS = {"python": "{", "javascript": "${", "ruby": "#{"}
+ENVIRONMENTS = "os.environ environ process.env ENV $ENV $_ENV $_SERVER ENVIRON Deno.env Bun.env"
+INPUTS = "sys.stdin STDIN ARGF process.stdin"
+DECLARERS = ("const", "let", "var", "async", "function")
+ROUNDS = 32  # how many of a list's values a loop is followed for, one by one
 
 
 def run_code(walker: Walker, scope: Scope, language: str, code: str, stdin: str | None, args: list[str]) -> None:
-    variables: dict[str, Value] = dict.fromkeys(ENVIRONMENTS, ENVIRONMENT)
-    variables.update(dict.fromkeys(INPUTS, stdin or UNKNOWN))
-    variables.update({"sys.argv": ["-c", *args], "process.argv": ["node", *args], "ARGV": list(args)})
-    variables.update({"Dir.home": walker.home, "Dir.pwd": scope.cwd})
-    reader = CodeReader(walker, scope, language, code, variables)
-    while reader.peek() != END:
-        reader.items("")
+    program = Program(walker, scope, language)
+    program.variables.update(dict.fromkeys(ENVIRONMENTS.split(), ENVIRONMENT))
+    program.variables.update(dict.fromkeys(INPUTS.split(), stdin or UNKNOWN))
+    program.variables.update({"sys.argv": ["-c", *args], "process.argv": ["node", *args], "ARGV": list(args)})
+    program.variables.update({"Dir.home": walker.home, "Dir.pwd": scope.cwd})
+    walker.spend(len(code) * 4)
+    CodeReader(program, tokens(code, language)).items("")
 
 
-class CodeReader:
-    def __init__(self, walker: Walker, scope: Scope, language: str, code: str, variables: dict[str, Value]) -> None:
-        walker.spend(len(code) * 4)
-        self.walker, self.scope, self.language, self.variables = walker, scope, language, variables
-        self.tokens = tokens(code, language)
-        self.at = 0
-
-    def peek(self, ahead: int = 0) -> tuple[str, str]:
-        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
-
-    def take(self, *signs: str) -> str:
-        kind, text = self.peek()
-        if text in signs and kind in ("sign", "name"):
-            self.at += 1
-            return text
-        return ""
+class CodeReader(ValueReader):
+    indent = 0
 
     def items(self, closer: str) -> tuple[list[Value], dict[str, Value]]:
-        """The values up to a closing bracket, and those among them that are named."""
-        self.walker.depth += 1
-        check_depth(self.walker.depth)
+        walker, first = self.program.walker, self.at
+        walker.depth += 1
+        check_depth(walker.depth)
         values: list[Value] = []
         named: dict[str, Value] = {}
         while self.peek() != END and not (closer and self.take(")", "]", "}")):
             (kind, text), following = self.peek(), self.peek(1)
-            if kind == "name" and text == "for":
-                self._loop_header()
-            elif kind == "name" and following == ("sign", "=") or (closer == "}" and following == ("sign", ":")):
+            if kind == "line":
+                self.indent = self.indent if closer else len(text)
+                self.at += 1
+            elif (kind, text) == ("name", "for"):
+                values = self._loop(first if closer and self.program.language == "python" else None) or values
+            elif kind == "name" and text in ("def", "function") and following[0] == "name":
                 self.at += 2
-                named[text] = self.expression()
-                if closer != ")":
-                    self.variables[text] = named[text]
-            elif kind == "sign" and text not in CLOSERS:
+                self._define(following[1])
+            elif (kind, text) == ("name", "as"):
+                self._rename(self.tokens[self.at - 1][1], following[1])
+            elif (kind == "name" and following == ("sign", "=")) or (closer == "}" and following == ("sign", ":")):
+                named[text] = self._assign(text, is_variable=closer != ")")
+            elif kind == "sign" and text not in CLOSERS and text != "!":
                 self.at += 1
             else:
                 values.append(self.expression())
-        self.walker.depth -= 1
+        walker.depth -= 1
         return values, named
 
-    def _loop_header(self) -> None:
-        """A loop's variable stands for all of its values at once."""
-        names = self.tokens[self.at + 1 : self.at + 12]
+    def _rename(self, name: str, alias: str) -> None:
+        self.at += 1
+        if name in code_calls.LIBRARIES or code_calls.is_known(name):
+            self.program.aliases[alias] = name
+
+    def _assign(self, name: str, is_variable: bool) -> Value:
+        """`name = value`, or `name: value` in braces."""
+        ahead = [text for _, text in self.tokens[self.at + 1 : self.at + 14]]
+        self.at += 2
+        if ahead[0] == ":" and code_calls.is_known(name) and self.peek()[0] == "name":  # const {execSync: run} = ...
+            self.program.aliases[ahead[1]] = name
+        elif ahead[1:3] == ["require", "("] and ahead[4:5] == [")"] and ahead[5:6] != ["."]:
+            self.program.aliases[name] = ahead[3]
+        elif "=>" in ahead and ahead[0] == "=" and all(_is_parameter(each) for each in ahead[1 : ahead.index("=>")]):
+            self._define(name)
+        value = self.expression()
+        if is_variable:
+            self.program.variables[name] = value
+        return value
+
+    def _define(self, name: str) -> None:
+        """The body is also read where it stands, in case it is called in a way that we do not see."""
+        header = self.tokens[self.at : self.at + 64]
+        ends = (":", "{", "=>")
+        depth, parameters, previous = 0, [], "("
+        for count, (kind, text) in enumerate(header, 1):
+            depth += (text == "(") - (text == ")")
+            if kind == "name" and previous in ("(", ",", "*") and text not in (*DECLARERS, "self"):
+                parameters.append(text)
+            if (text in ends or kind == "line") and not depth:
+                self.at += count - (text == "{")
+                self.program.variables.update(dict.fromkeys(parameters, UNKNOWN))
+                self.program.functions[name] = parameters, self._block()
+                return
+            previous = text
+
+    def _block(self) -> list[Token]:
+        """The tokens of the body that starts here. They are left unread."""
+        depth, end = 0, self.at
+        for end in range(self.at, len(self.tokens) + 1):
+            kind, text = self.tokens[end] if end < len(self.tokens) else END
+            if kind == "sign":
+                depth += (text in CLOSERS) - (text in CLOSERS.values())
+            if self.program.language == "python":
+                is_over = kind == "line" and not depth and len(text) <= self.indent
+            else:
+                is_over = not depth and end > self.at and (kind == "line" or (kind == "sign" and text in (";", "}")))
+            if is_over or depth < 0:
+                break
+        self.program.walker.spend((end - self.at) * 16)
+        return self.tokens[self.at : end]
+
+    def _loop(self, comprehension_start: int | None) -> list[Value]:
+        """Follow a `for` once for each known value. A comprehension has its body in front, and gives its values."""
+        keyword, names = self.at, self.tokens[self.at + 1 : self.at + 12]
         count = next((at for at, name in enumerate(names) if name in (("name", "in"), ("name", "of"))), None)
         self.at += 1
         if count is None:
-            return
+            return []
         self.at += count + 1
         value = self.expression()
-        bound = [text for kind, text in names[:count] if kind == "name" and text not in ("const", "let", "var")]
-        if value == ENVIRONMENT and len(bound) == 1:  # names alone, until they are looked up
-            value = code_calls.ANY_NAME
-        if bound:
-            self.variables[bound[-1]] = value
-        if names[0] == ("sign", "("):
-            self.take(")")
+        bound = [text for kind, text in names[:count] if kind == "name" and text not in DECLARERS] or [""]
+        self.take(")" if names[0] == ("sign", "(") else ":")
+        if value == ENVIRONMENT:  # names alone, until they are looked up
+            value = ANY_NAME
+        if comprehension_start is not None:
+            body = self.tokens[comprehension_start:keyword]
+        else:
+            body = self._block() if isinstance(value, list) else []
+            self.at += len(body)
+        results: list[Value] = []
+        rounds = [*value[:ROUNDS], *[value[ROUNDS:]] * (len(value) > ROUNDS)] if isinstance(value, list) else [value]
+        for each in rounds or [UNKNOWN]:
+            self.program.variables[bound[-1]] = each
+            values, named = self.reader(body).items("")
+            results += [*values, *named.values()]
+        return results if comprehension_start is not None else []
 
-    def expression(self) -> Value:
-        value = self._term()
-        pieces: list[str] = []
-        while sign := self.take("+", "/", "%", "||", "??", "or", "?", "if", "..", *COMPARISONS, *self._joiners()):
-            right = self._term()
-            if sign in ("||", "??", "or", "if"):
-                continue
-            if sign in (*COMPARISONS, "?"):
-                value, pieces = UNKNOWN, []
-            elif isinstance(value, list) and isinstance(right, list):
-                self.walker.spend(len(value) + len(right))
-                value = value + right
-            elif sign == "%":
-                value = code_calls.filled(
-                    self.walker, text_of(value), "%s", right if isinstance(right, list) else [right]
-                )
-            else:
-                pieces.append("/" * (sign == "/") + text_of(right))
-                self.walker.spend(len(pieces[-1]))
-        if pieces:
-            self.walker.spend(len(text_of(value)))
-        return "".join([text_of(value), *pieces]) if pieces else value
 
-    def _joiners(self) -> tuple[str, ...]:
-        return (".",) if self.language in SIGILS else ()
-
-    def _term(self) -> Value:
-        while self.take("await", "new", "%", "@", "*", "\\"):
-            continue
-        kind, text = self.peek()
-        if kind == "sign" and text not in CLOSERS:
-            return UNKNOWN
-        self.at += 1
-        if kind == "name":
-            return self._trailers(self.variables.get(text, UNKNOWN), text)
-        if kind == "sign":
-            values, named = self.items(CLOSERS[text])
-            values += [f"{name}={text_of(value)}" for name, value in named.items()]
-            return self._trailers(values[0] if text == "(" and len(values) == 1 else values, "")
-        value = text if kind == "string" else self._interpolated(text)
-        if kind == "command":
-            value = self.walker.run_text(value, self.scope.child(), None)
-        return self._trailers(value, "")
-
-    def _trailers(self, value: Value, name: str) -> Value:
-        """Members, calls and subscripts. `name` is the dotted name so far; `owner` is the value before its dot."""
-        owner: Value = UNKNOWN
-        while True:
-            kind, text = self.peek()
-            is_member = kind == "sign" and text in MEMBER_SIGNS and not (text == "." and self.language in SIGILS)
-            if is_member and self.peek(1)[0] == "name":
-                member = self.peek(1)[1]
-                self.at += 2
-                name, owner = f"{name[-64:]}.{member}", value
-                value = self.variables.get(name) or code_calls.member(self.walker, self.scope, owner, member)
-            elif self.take("("):
-                values, named = self.items(")")
-                value = Call(self.walker, self.scope, self.language, name, owner, values, named).result()
-                name = text_of(value)[:64] if name == "require" or name == "__import__" else ""
-            elif self.take("[") or (value == ENVIRONMENT and self.language == "perl" and self.take("{")):
-                bare = self.peek()[1] if text == "{" and self.peek(1) == ("sign", "}") else ""
-                keys, _ = self.items(CLOSERS[text])
-                value, name = code_calls.item(self.walker, self.scope, value, bare or text_of(keys)), ""
-            elif self._is_bare_call(name):
-                return self._bare_call(name, owner)
-            else:
-                return value
-
-    def _is_bare_call(self, name: str) -> bool:
-        """`system "ls"`, in the languages that need no brackets."""
-        kind, text = self.peek()
-        has_argument = kind != "sign" or text in ("%", "@", "[")
-        return has_argument and self.language not in ("python", "javascript") and code_calls.is_known(name)
-
-    def _bare_call(self, name: str, owner: Value) -> Value:
-        self.walker.depth += 1
-        check_depth(self.walker.depth)
-        values = [self.expression()]
-        while self.take(",") or (self.language == "awk" and self.peek()[0] != "sign"):
-            values.append(self.expression())
-        self.walker.depth -= 1
-        return Call(self.walker, self.scope, self.language, name, owner, values, {}).result()
-
-    def _interpolated(self, text: str) -> str:
-        if self.language in SIGILS:
-            first, *pieces = text.split("$")
-            return first + "".join(map(self._with_variable, pieces))
-        first, *pieces = text.split(TEMPLATE_OPENERS.get(self.language, "${"))
-        for at, piece in enumerate(pieces):
-            code, _, rest = piece.partition("}")
-            pieces[at] = self._value_of(code) + rest
-        return first + "".join(pieces)
-
-    def _with_variable(self, piece: str) -> str:
-        end = next((at for at, char in enumerate(piece) if not (char.isalnum() or char == "_")), len(piece))
-        if piece.startswith("ENV{") and "}" in piece:
-            end = piece.index("}") + 1
-        return self._value_of("$" + piece[:end]) + piece[end:]
-
-    def _value_of(self, code: str) -> str:
-        self.walker.depth += 1
-        check_depth(self.walker.depth)
-        reader = CodeReader(self.walker, self.scope, self.language, code, self.variables)
-        value = text_of(reader.expression())
-        self.walker.depth -= 1
-        self.walker.spend(len(value))
-        return value if value.count(MARK) % 2 == 0 else UNKNOWN
+def _is_parameter(text: str) -> bool:
+    return text in ("(", ")", ",") or text.isidentifier()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from failproofai.shell import output, programs
-from failproofai.shell.command import Command, Options
+from failproofai.shell.command import DOWNLOAD, Command, Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ INTERPRETERS = {
     "ruby": ("ruby", "-e", "-I -r -C"),
     "php": ("php", "-r", "-d -c -f"),
     "lua": ("lua", "-e", "-l"),
+    "Rscript": ("r", "-e", ""),
+    "julia": ("julia", "-e --eval", ""),
     "pwsh": ("powershell", "-c -Command", "-File"),
 }
 
@@ -40,8 +42,9 @@ def follow(walker: Walker, command: Command, scope: Scope) -> str:
     if codes:
         command.code = "\n".join(codes)
     elif not options.has("--version", "-V", "-v", "--check", "-c", "-l"):
-        script, *operands = operands or ["-"]
-        command.code = script_text(walker, command, scope, script)
+        is_piped = not operands or (language == "php" and options.dashes_at == 0)
+        script, *operands = ["-", *operands] if is_piped else operands
+        command.code = DOWNLOAD if "://" in script else script_text(walker, command, scope, script)
         command.uses("mention", script)
         command.script = [script, *operands]
     if language in ("perl", "ruby") and options.has("-n", "-p", "-a"):

@@ -37,10 +37,15 @@ def printed(walker: Walker, command: Command, scope: Scope) -> str:
         return answer + "\n"
     if program == "ls" and not command.has("-l"):
         names = command.operands
-        return "".join(f"{name}\n" for name in names if "*" in name or command.has("-d")) if names else "*\n"
+        return "".join(f"{name}\n" for name in names if _lists_itself(name, command)) if names else "*\n"
     if program == "base64" and fed and MARK not in fed and command.has("-d", "-D", "--decode"):
         return _decoded(fed)
     return carried_marks(fed) if program not in DIGESTERS else UNKNOWN
+
+
+def _lists_itself(name: str, ls: Command) -> bool:
+    """As a file does, and not a folder."""
+    return "*" in name or "." in name.rpartition("/")[2].strip(".") or name.endswith(".env") or ls.has("-d")
 
 
 def carried_marks(fed: str | None) -> str:

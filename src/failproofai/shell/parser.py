@@ -31,19 +31,21 @@ class Statement:
     function   name() body
     """
 
-    name = ""
+    __slots__ = ("body", "kind", "name", "redirects", "words")
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
+        self.name = ""
         self.words: list[Word] = []
         self.body: list[Pipeline] = []
         self.redirects: list[Redirect] = []
 
 
 class Pipeline:
-    background = False
+    __slots__ = ("background", "stages")
 
     def __init__(self, stages: list[Statement]) -> None:
+        self.background = False
         self.stages = stages
 
 
@@ -139,7 +141,7 @@ class Parser(WordReader):
         statement = Statement("simple")
         while True:
             if not self._redirect(statement):
-                word = self.word()
+                word = self.word() if self.text[self.at : self.at + 1] not in ";&|\n" else None
                 if not word:
                     break
                 statement.words.append(word)

@@ -36,14 +36,16 @@ FILE_USE = {
     " truncate fallocate ": ("-s --size -r -l -o", "write"),
     " rm rmdir unlink rimraf trash trash-put srm ": ("", "delete"),
     " shred ": ("-n -s --iterations --size", "write"),
-    " gzip gunzip bzip2 xz zstd ": ("-o=write", "read"),
+    " touch mkdir mkfifo ": ("-d -r -t -m", "create"),
+    " gzip bzip2 xz ": ("", "move"),
+    " gunzip zstd ": ("-o=write", "read"),
+    " sqlite3 ": ("-cmd -separator", "edit text"),
     " chown chgrp setfacl chattr ": ("--from", "text permit"),
-    " ls tree du df stat file wc readlink realpath test [ touch mkdir lsattr getfacl eza exa"
+    " ls tree du df stat file wc readlink realpath test [ lsattr getfacl eza exa"
     " md5sum sha1sum sha256sum sha512sum shasum cksum ": ("-I --ignore --exclude -P", "list"),
-    " fd fdfind ": ("-e -t -E -d --exclude", "text list"),
     " echo which type whereis man help basename dirname export local declare typeset readonly printenv true :"
     " sleep kill pkill pgrep tr seq expr logger ssh ssh-add ssh-copy-id sftp docker podman kubectl helm"
-    " venv virtualenv npm pip pip3 cargo go make pytest direnv mktemp lsblk blkid mount umount lsof ": ("", "text"),
+    " venv virtualenv pip pip3 cargo go make pytest mktemp lsblk blkid mount umount lsof ": ("", "text"),
 }
 RECURSIVE_OPTIONS = ("-r", "-R", "--recursive", "--dereference-recursive")
 ALWAYS_RECURSIVE = ("rg", "ag", "ack", "rimraf", "trash", "trash-put")
@@ -51,17 +53,19 @@ ALWAYS_RECURSIVE = ("rg", "ag", "ack", "rimraf", "trash", "trash-put")
 # Names -> "module.function", for programs that run others or whose operands need more than a row above.
 FOLLOWERS = {
     " cd pushd popd ": "programs.change_folder",
-    " git ": "git.follow",
+    " git hub ": "git.follow",
     " sudo doas pkexec run0 env command builtin exec nohup nice ionice timeout time stdbuf setsid busybox toybox"
     " chroot unshare nsenter chrt taskset strace ltrace valgrind caffeinate unbuffer fakeroot xvfb-run proxychains"
     " proxychains4 torsocks setpriv systemd-run systemd-inhibit noglob chronic cross-env dotenv npx pnpx bunx uvx"
-    " sudoedit gosu ": "wrappers.prefix",
-    " uv poetry pipenv pdm hatch pipx conda mamba micromamba bundle pnpm yarn mise rbenv pyenv ": "wrappers.runner",
-    " su runuser sg flock script watch tmux screen nix-shell at batch ": "wrappers.text_runner",
+    " sudoedit gosu entr sshpass setarch ": "wrappers.prefix",
+    " uv poetry pipenv pdm hatch pipx conda mamba micromamba bundle pnpm yarn mise rbenv pyenv asdf pixi rye devbox direnv nix"
+    " op doppler infisical aws-vault dotenvx npm ": "wrappers.runner",
+    " su runuser sg flock script watch tmux screen nix-shell at batch hyperfine concurrently ": "wrappers.text_runner",
     " xargs parallel ": "wrappers.xargs",
     " sh bash zsh dash ksh ash mksh csh tcsh fish ": "shells.shell",
     " eval trap source . ": "shells.in_this_shell",
     " find gfind ": "find.follow",
+    " fd fdfind ": "find.follow_fd",
     " read ": "control.read",
     " mapfile readarray ": "control.read_lines",
     " set shift unset ": "control.set_arguments",
@@ -70,7 +74,7 @@ FOLLOWERS = {
     " sed gsed ": "text_tools.sed",
     " jq yq ": "text_tools.jq",
     " awk gawk mawk nawk ": "interpreters.awk",
-    " python pypy node nodejs bun deno tsx ts-node perl ruby php lua pwsh ": "interpreters.follow",
+    " python pypy node nodejs bun deno tsx ts-node perl ruby php lua pwsh Rscript julia ": "interpreters.follow",
     " cp mv install ln scp rsync ": "file_tools.copy",
     " tar zip 7z unzip ": "file_tools.archive",
     " chmod ": "file_tools.chmod",

@@ -21,14 +21,14 @@ def dollar(reader: WordReader, quoted: bool) -> Word:
     if text.startswith("((", at):
         return [arithmetic(reader) or reader.command_part(quoted)]
     if text.startswith("'", at) and not quoted:
-        end = _unescaped(text, "'", at + 1)
+        end = _closer(text, "'", at + 1)
         reader.at = end + 1
         return [Part("text", unescape(text[at + 1 : end]), True)]
     return [] if text.startswith('"', at) and not quoted else [Part("text", "$", quoted)]
 
 
 def backticks(reader: WordReader, quoted: bool) -> Word:
-    end = _unescaped(reader.text, "`", reader.at)
+    end = _closer(reader.text, "`", reader.at)
     pieces = reader.text[reader.at : end].split("\\\\")
     for escaped in '$`"' if quoted else "$`":
         pieces = [piece.replace("\\" + escaped, escaped) for piece in pieces]
@@ -120,14 +120,20 @@ def _parameter(reader: WordReader, quoted: bool) -> Part:
     return part
 
 
-def _unescaped(text: str, char: str, start: int) -> int:
-    """Where the first `char` that no backslash escapes is."""
+def _closer(text: str, char: str, start: int) -> int:
+    if (end := unescaped(text, char, start)) < 0:
+        raise Unparsable
+    return end
+
+
+def unescaped(text: str, char: str, start: int) -> int:
+    """Where the first `char` that no backslash escapes is, or -1."""
     while (end := text.find(char, start)) >= 0:
         before = text[start:end]
         if (len(before) - len(before.rstrip("\\"))) % 2 == 0:
             return end
         start = end + 1
-    raise Unparsable
+    return -1
 
 
 def _closing_bracket(text: str, opener: int) -> int:

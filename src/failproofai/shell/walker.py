@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from failproofai.shell.words import Word
 
 # Work is counted in characters. Loops and variables multiply it, so it is capped in proportion to the text.
-STEP_COST, BASE_BUDGET, BUDGET_PER_CHARACTER = 64, 8_000_000, 64
+STEP_COST, BASE_BUDGET, BUDGET_PER_CHARACTER, MOST_BUDGET = 64, 8_000_000, 64, 64_000_000
 PATH_LIMIT = 4096
 
 
@@ -57,13 +57,13 @@ class Walker:
         self.contents: dict[str, list[str]] = {}  # what this command has itself written to each path
         self.functions: dict[str, list[Pipeline]] = {}
         self.depth = 0
-        self.budget = BASE_BUDGET + BUDGET_PER_CHARACTER * size
+        self.budget = min(BASE_BUDGET + BUDGET_PER_CHARACTER * size, MOST_BUDGET)
         self.inherited = {"HOME": home, "USER": home.rpartition("/")[2], "TMPDIR": "/tmp", "SHELL": "/bin/sh"}
 
     def spend(self, cost: int) -> None:
         self.budget -= cost
         if self.budget < 0:
-            raise Refusal("the command's loops and variables expand past the limit of what can be checked")
+            raise Refusal("with its loops and variables expanded, the command is past the limit of what can be checked")
 
     def content(self, word: str, scope: Scope) -> str | None:
         pieces = self.contents.get(resolve(word, scope.cwd)) if self.contents and word else None
@@ -217,6 +217,9 @@ class Walker:
 
     def expand(self, word: Word, scope: Scope, stdin: str | None = None) -> list[str]:
         """The arguments that a word becomes."""
+        if len(word) == 1 and word[0].kind == "text" and "{" not in (text := word[0].text) and "~" not in text:
+            self.spend(len(text) + 8)
+            return [text]
         if any(part.kind == "text" and not part.quoted and "{" in part.text for part in word):
             from failproofai.shell.braces import expand_braces
 

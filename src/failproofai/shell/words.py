@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     Word = list["Part"]
 
 NESTING_LIMIT = 64
+# Some harnesses allow a call whose hook times out, so the densest command must still be judged in seconds.
+PART_LIMIT = 500_000
 WORD_ENDS = " \t\r\n;&|()<>"
 NAME_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 _SPECIAL = dict.fromkeys(map(ord, WORD_ENDS + "\\'\"$`}"), ord(" "))
@@ -36,7 +38,7 @@ class Part:
     array       (items) after name=
     """
 
-    operator = ""
+    __slots__ = ("body", "inner", "items", "kind", "operator", "quoted", "text")
     inner: Word
     body: list[Pipeline]
     items: list[Word]
@@ -45,12 +47,14 @@ class Part:
         self.kind = kind
         self.text = text
         self.quoted = quoted
+        self.operator = ""
 
 
 class WordReader:
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
+        self.parts = 0  # how many have been read
         self.depth = depth
         # Every special character is a space here, so one `find` skips a run of ordinary ones.
         self.mask = text.translate(_SPECIAL) + " "
@@ -82,6 +86,9 @@ class WordReader:
             if literal := "".join(run):
                 parts.append(Part("text", literal, quoted))
             run = []
+            self.parts += 1
+            if self.parts > PART_LIMIT:
+                raise Refusal(f"the command is over the limit of {PART_LIMIT:,} words and expansions")
             if opens:
                 parts.append(self._bracket(char, literal))
             elif not char or char in ends:

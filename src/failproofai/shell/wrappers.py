@@ -15,6 +15,7 @@ VALUED = {
     "pkexec": "--user",
     "env": "-u -C -S -a --unset --chdir --split-string --argv0",
     "exec": "-a",
+    "sshpass": "-p -f",
     "nice": "-n --adjustment",
     "ionice": "-c -n -p --class --classdata",
     "timeout": "-s -k --signal --kill-after",
@@ -35,8 +36,10 @@ VALUED = {
 RUNNER_VALUED = (
     "-n -p -C --name --prefix --with --python --project --directory --env-file --extra --group --filter --spec"
 )
-RUN_WORDS = ("run", "exec", "dlx", "x")
-TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu")
+RUN_WORDS = ("run", "exec", "dlx", "x", "develop", "shell")
+SCRIPT_RUNNERS = ("npm", "pnpm", "yarn")  # their `run` names a script, not a program
+NAMES_A_SETTING_FIRST = ("nix", "mise", "op", "doppler", "infisical", "aws-vault", "dotenvx")
+TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu", "setarch")
 PACKAGE_RUNNERS = ("npx", "pnpx", "bunx", "uvx")
 
 
@@ -84,9 +87,12 @@ def runner(walker: Walker, command: Command, scope: Scope) -> str:
     valued = RUNNER_VALUED.split()
     words = Options(command.args, valued, in_order=True).operands
     words = words[words[:2] == ["tool", "run"] :]
-    if not words or words[0] not in RUN_WORDS or (words[0] == "run" and command.program in ("pnpm", "yarn")):
+    if not words or words[0] not in RUN_WORDS or (words[0] == "run" and command.program in SCRIPT_RUNNERS):
         return UNKNOWN
-    argv = Options(words[1:], valued, in_order=True).operands
+    argv = Options(words[1:], valued, in_order=True).operands[command.program == "direnv" :]
+    if command.program in NAMES_A_SETTING_FIRST:
+        ends = ("-c", "--command") if command.program == "nix" else ("--",)
+        argv = next((words[at + 1 :] for at, word in enumerate(words) if word in ends), [])
     if not argv:
         return UNKNOWN
     argv = ["python", *argv] if argv[0] == "-" else [_without_version(argv[0]), *argv[1:]]
@@ -96,6 +102,9 @@ def runner(walker: Walker, command: Command, scope: Scope) -> str:
 def text_runner(walker: Walker, command: Command, scope: Scope) -> str:
     """Programs that take their command as shell text, or as words."""
     program, scope = command.program, scope.child()
+    if program in ("hyperfine", "concurrently"):
+        texts = [word for word in command.args if " " in word]
+        return "".join([walker.run_text(text, scope.child(), None) for text in texts])
     text_options = ("-c", "--command", "--run") if program not in ("tmux", "screen", "watch") else ()
     if texts := Options(command.args, text_options).values(*text_options):
         return walker.run_text(texts[0], scope, command.stdin)

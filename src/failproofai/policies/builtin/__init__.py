@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 def quoted(subject: object) -> str:
     """A command or a path, short enough for a reason."""
     text = shown(str(subject))
-    return f"`{text}`" if len(text) <= 160 else f"`{text[:157]}...`"
+    if len(text) > 160:  # whole words only: half a secret would not be recognised, and so would be recorded
+        text = (text[:160].rpartition(" ")[0] or text[:160].rpartition("/")[0]) + " ..."
+    return f"`{text}`"
 
 
 def is_admitted(command: Command, patterns: list[str]) -> bool:

@@ -45,6 +45,8 @@ def _loss(use: FileUse, call: Context) -> str:
     if path[0] == MARK:
         return "whatever an unset variable leaves, which may be `/`" if _is_unguarded(path) else ""
     home, project = call.home, call.project
+    if is_narrowed and path in TEMP_FOLDERS:
+        return ""
     if _covers(path, home):
         return "files from all of the home folder" if is_narrowed else "the home folder"
     if project not in ("/", home) and not is_within(home, project):
@@ -53,7 +55,7 @@ def _loss(use: FileUse, call: Context) -> str:
         if is_within(path, project):
             return "the project's history" if path == f"{project}/.git" and not is_narrowed else ""
     if not is_within(path, home) and any(is_within(path, folder) for folder in TEMP_FOLDERS):
-        return "every program's temporary files" if path in TEMP_FOLDERS and not is_narrowed else ""
+        return "every program's temporary files" if path in TEMP_FOLDERS else ""
     below_home = _below_a_home(path, home)
     if below_home is not None:
         is_cache = any(is_within(below_home, folder) for folder in CACHES)

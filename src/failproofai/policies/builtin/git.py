@@ -17,7 +17,7 @@ WORK_VERBS = ("commit", "merge", "rebase", "cherry-pick")
 
 
 def _calls(call: Context, *verbs: str) -> Iterator[tuple[Command, Git]]:
-    for command in call.running("git"):
+    for command in call.running("git", "hub"):
         if any(verb in command.args for verb in verbs) and (git := Git(command)).verb in verbs:
             yield command, git
 
@@ -43,7 +43,10 @@ def block_push_master(call: Context) -> Verdict | None:
     for command, git, current in _with_branches(call, "push"):
         from failproofai.policies.globs import matches
 
-        refspecs = _refspecs(git) or ([] if git.has("--tags") else ["HEAD"])
+        configured = [
+            value for key, value in git.settings.items() if key.startswith("remote.") and key.endswith(".push")
+        ]
+        refspecs = _refspecs(git) or configured or ([] if git.has("--tags") else ["HEAD"])
         targets = [refspec.lstrip("+").rpartition(":")[2] or "*" * (refspec.lstrip("+") == ":") for refspec in refspecs]
         targets = [current if target in ("HEAD", "@", CURRENT_BRANCH) else target for target in targets]
         targets = [target.removeprefix("refs/").removeprefix("heads/") for target in targets]

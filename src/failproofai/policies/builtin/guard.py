@@ -5,7 +5,7 @@ from __future__ import annotations
 from failproofai import lean, state
 from failproofai.harnesses import guarded
 from failproofai.policies.builtin import quoted
-from failproofai.policies.globs import has_wildcard, reaches
+from failproofai.policies.globs import has_wildcard, matches, reaches
 from failproofai.shell.command import MARK, Command
 from failproofai.verdict import Verdict, deny
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from failproofai.shell.command import FileUse
 
 NAME = "failproofai"
+GUARDED = {state.FOLDER_NAME: ("policies-config.json",), **guarded.SETTINGS}
 READING_COMMANDS = ("events", "sessions", "audit", "help", "--help", "-h", "--version", "-v")
 CHANGING_OPTIONS = ("--install", "-i", "--uninstall", "-u", "--custom", "-c", "--fix", "--pause", "--resume")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "pip", "pip3", "pipx", "uv", "brew", "apt", "apt-get", "conda")
@@ -39,7 +40,7 @@ def block_failproofai_commands(call: Context) -> Verdict | None:
             words = " ".join([*(f"{name}={value}" for name, value in command.env.items()), *_short_words(command)])
             if any(switch in words for switch in switches):
                 return deny(f"{quoted(command)} switches the guard's hooks off. {ADVICE}")
-    changes = list(call.touching("write", "delete", "move", "permit"))
+    changes = list(call.touching("write", "delete", "move", "permit", "create"))
     places = _moved_settings(call) if changes else []
     for use in changes:
         if is_setting(use.path, call, places) or _endangers_setting(use, call, places):
@@ -127,15 +128,14 @@ def _endangers_setting(use: FileUse, call: Context, places: list[str]) -> bool:
     if path.removesuffix("/**") in roots:
         return False
     names_file = "**" in path and not has_wildcard(name) and MARK not in name
-    settings = [(state.FOLDER_NAME, "policies-config.json")]
-    settings += [(folder, each) for folder, inside in guarded.SETTINGS.items() for each in inside]
     for root in roots:
-        for folder, inside in settings if path.startswith(root) else ():
-            setting = f"{root}/{folder}/{inside}"
-            if reaches(path, setting, takes_folder, hidden=names_file):
-                is_sure = folder not in guarded.SHARED_FOLDERS and path.startswith(f"{root}/{folder[:4]}")
-                if (is_sure and (root == call.home or not has_wildcard(path) or "**" not in path)) or lean.exists(
-                    setting
-                ):
+        first = path[len(root) + 1 :].partition("/")[0] if lean.is_within(path, root) else ""
+        for folder, inside in GUARDED.items() if first[:1] == "." or (first == "**" and names_file) else ():
+            if first != "**" and not matches(first, folder):
+                continue
+            # A broad pattern, or a folder that others use too, matters only if the setting is really there.
+            is_aimed = folder not in guarded.SHARED_FOLDERS and first[:4] == folder[:4]
+            for setting in (f"{root}/{folder}/{each}" for each in inside):
+                if reaches(path, setting, takes_folder, hidden=names_file) and (is_aimed or lean.exists(setting)):
                     return True
-    return any(reaches(path, place, takes_folder) for place in places if "/." in place and "/." in path)
+    return "/." in path and any(reaches(path, place, takes_folder) for place in places if "/." in place)

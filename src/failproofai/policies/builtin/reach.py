@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from failproofai.policies.context import Context
 
 EMPTY_DEVICES = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/fd", "/dev/urandom", "/dev/random", "/dev/tty")
-NOT_READERS = ("touch", "mkdir", "test", "[", "readlink", "realpath", "df")
+NOT_READERS = ("test", "[", "readlink", "realpath", "df")
 
 
 def block_read_outside_cwd(call: Context) -> Verdict | None:

@@ -21,7 +21,7 @@ FINDERS = {
     "sanitize-connection-strings": redaction.connection_strings,
     "sanitize-bearer-tokens": redaction.bearer_tokens,
 }
-PATTERN_SECONDS = 5
+TRUSTED_SECONDS, UNTRUSTED_SECONDS = 20, 2
 
 
 def sanitize(event: Event, config: Config, enabled: dict[str, str]) -> Iterator[Verdict]:
@@ -50,13 +50,14 @@ def sanitize(event: Event, config: Config, enabled: dict[str, str]) -> Iterator[
 def _with_own_patterns(value: Any, params: dict[str, Any], config: Config, found: dict[str, int]) -> Any:
     """A trusted project's parameters replace the user's, but the user's secrets are secret in every project."""
     trusted = config.secret_patterns()
-    for patterns in (trusted, [pattern for pattern in params["additionalPatterns"] if pattern not in trusted]):
+    others = [pattern for pattern in params["additionalPatterns"] if pattern not in trusted]
+    for patterns, seconds in ((trusted, TRUSTED_SECONDS), (others, UNTRUSTED_SECONDS)):
         if not patterns:
             continue
         from failproofai.policies.deadline import Deadline
 
         try:
-            with Deadline(PATTERN_SECONDS):
+            with Deadline(seconds):
                 redactor = redaction.Redactor(map(_finder, patterns))
                 value = redactor.value(value)
                 found.update(redactor.found)

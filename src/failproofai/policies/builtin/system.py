@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper/", "disk", "rdisk", "loop", "nbd", "rbd",
          "block/", "ada", "da0", "da1", "root", "mem", "kmem", "mtd", "vg", "zd", "pmem", "*", MARK)  # fmt: skip
+NOT_DISKS = ("/dev/shm/", "/dev/null", "/dev/fd/", "/dev/std")
 ERASERS = ("mke2fs", "mkswap", "mkdosfs", "mkntfs", "blkdiscard", "pvcreate", "pvremove", "lvremove", "scrub", "wipe")
 # Program -> words that make it change a disk. With any other words it only looks.
 ERASING_WORDS = {
@@ -66,7 +67,7 @@ def _erases_disk(command: Command) -> bool:
     program = command.program
     if program == "dd":  # an inherited variable may name anything
         return any(word.startswith(f"of={MARK}%") and word.endswith(MARK) for word in command.args)
-    if not any(word.startswith("/dev/") for word in command.args) and not command.cwd.startswith("/dev"):
+    if not any(word.startswith("/dev/") and not word.startswith(NOT_DISKS) for word in command.args):
         return False
     if program.startswith(("mkfs", "newfs")) or program in ERASERS:
         return not command.has("--help")

@@ -1,0 +1,117 @@
+"""Config files as people save them, broken ones, listing and pausing."""
+
+import json
+import time
+
+from tests.support import HostTest
+
+FILE = ".failproofai/policies-config.json"
+CLEAN = '{\n  "enabledPolicies": ["failproofai/block-helm"],\n  "policyParams": {"block-helm": {"hint": "Frag Zoë, // ja"}}\n}\n'
+SAVED = {
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "comments": "// ours\n" + CLEAN.replace('"],', '" /* "x", */], // it\'s on') + "/* end */",
+    "trailing commas": CLEAN.replace('"],', '",],').replace("}}", "},}, // last"),
+}
+BROKEN = {
+    '{\n"enabledPolicies": [\n"a" "b"]}': "line 3",
+    "[]": "expected a JSON object",
+    '{"enabledPolicies": "block-sudo"}': "enabledPolicies must be a list",
+    '{"policyParams": {"block-sudo": {"allowPatterns": "sudo *"}}}': "policyParams.block-sudo.allowPatterns",
+    '{"policyParams": {"block-sudo": {"mode": "off"}}}': "mode must be one of",
+    '{"rules": [{"name": "a", "comand": "x"}]}': "unknown key 'comand'",
+    CLEAN.encode("utf-16"): "not UTF-8",
+}
+
+
+class ConfigTest(HostTest):
+    def test_files_as_people_save_them(self):
+        for name, text in SAVED.items():
+            with self.subTest(name):
+                self.host.write(FILE, text)
+                self.assertTrue(self.host.denial("helm list").endswith("Frag Zoë, // ja"))
+                self.assertEqual(self.host.denial("sudo id"), "")
+
+    def test_a_broken_file_denies_tools_and_nothing_else(self):
+        for text, cause in BROKEN.items():
+            with self.subTest(cause):
+                path = self.host.write(FILE, text)
+                reason = self.host.denial("ls")
+                self.assertIn(str(path), reason)
+                self.assertIn(cause, reason)
+                for event in ("UserPromptSubmit", "Stop", "SessionStart"):
+                    self.assertEqual(set(self.host.hook(event, prompt="hi")), {"systemMessage"})
+                self.assertEqual(self.host.run("policies").returncode, 1)
+
+    def test_unknown_names_are_reported_and_the_rest_is_enforced(self):
+        self.host.configure(
+            "block-suod", "block-helm", policyParms={}, policyParams={"block-helm": {"alowPatterns": []}}
+        )
+        self.assertTrue(self.host.denial("helm list"))
+        self.assertEqual(self.host.denial("ls"), "")
+        done = self.host.run("policies")
+        self.assertEqual(done.returncode, 1)
+        for text in (done.stdout, self.host.hook("SessionStart")["systemMessage"]):
+            for meant in ("block-sudo", "policyParams", "allowPatterns"):
+                self.assertIn(f"Did you mean '{meant}'", text)
+
+    def test_with_no_file_the_recommended_policies_apply(self):
+        self.assertIn("block-sudo", self.host.denial("sudo id"))
+
+    def test_the_listing_has_state_scope_and_parameters(self):
+        self.host.configure("block-sudo", policyParams={"block-sudo": {"allowPatterns": ["sudo ls"], "mode": "ask"}})
+        self.host.write(f"project/{FILE}", {"enabledPolicies": ["block-helm"]})
+        text = self.host.ok("policies")
+        for line in (
+            r"block-sudo +ask +user",
+            r"block-helm +on +project",
+            r"block-az-cli +off",
+            r'allowPatterns=\["sudo ls"\]',
+        ):
+            self.assertRegex(text, line)
+        rows = {row["name"]: row for row in json.loads(self.host.ok("p", "--json"))["policies"]}
+        self.assertEqual((rows["block-helm"]["enabled"], rows["block-helm"]["scope"]), (True, "project"))
+
+    def test_add_and_remove_keep_comments(self):
+        path = self.host.write(FILE, SAVED["comments"])
+        self.host.ok("policy", "add", "block-az-cli", "--cli", "claude")
+        self.assertTrue(self.host.denial("az login"))
+        self.host.ok("policy", "remove", "block-az-cli")
+        self.assertEqual(path.read_text(), SAVED["comments"])
+
+    def test_a_project_keeps_its_policies_when_the_agent_leaves_it(self):
+        self.host.write(f"project/{FILE}", {"enabledPolicies": ["block-helm"]})
+        self.host.env["CLAUDE_PROJECT_DIR"] = str(self.host.project)
+        self.assertTrue(self.host.hook(tool_name="Bash", tool_input={"command": "helm list"}, cwd="/"))
+
+
+class PauseTest(HostTest):
+    def denied(self, session, command="sudo id"):
+        return bool(self.host.hook(tool_name="Bash", tool_input={"command": command}, session_id=session))
+
+    def test_a_pause_lifts_one_session_until_it_is_resumed(self):
+        self.assertEqual(self.host.run("config", "--pause").returncode, 1, "there is no session yet")
+        self.assertTrue(self.denied("old") and self.denied("new"))
+        self.assertIn("session new", self.host.ok("config", "--pause", "10m"))
+        self.assertEqual((self.denied("old"), self.denied("new")), (True, False))
+        self.assertEqual(self.host.spooled()[-1]["paused_by"], "cli")
+        self.assertTrue(self.denied("new", "failproofai config --pause 8h"), "the guard still protects itself")
+        self.host.ok("config", "--resume")
+        self.assertTrue(self.denied("new"))
+
+    def test_a_pause_is_bounded(self):
+        self.assertEqual(self.host.run("config", "--pause", "9h", "--session", "s").returncode, 1)
+        self.host.ok("config", "--pause", "5", "--session", "s")
+        [path] = (self.host.state / "state/sessions").iterdir()
+        pause, now, hour = json.loads(path.read_text()), time.time() * 1000, 3_600_000
+        self.assertEqual(pause["expiresAt"] - pause["pausedAt"], 300_000)
+        path.write_text(json.dumps({**pause, "firstPausedAt": now - 7 * hour}))
+        self.host.ok("config", "--pause", "8h", "--session", "s")
+        self.assertEqual(json.loads(path.read_text())["expiresAt"], now + hour)
+        for change in (
+            {"expiresAt": now - 1},
+            {"expiresAt": now + 99 * hour},
+            {"pausedAt": now + 60_000},
+            {"expiresAt": "x"},
+        ):
+            path.write_text(json.dumps({**pause, **change}))
+            self.assertTrue(self.denied("s"), change)

@@ -1,0 +1,83 @@
+"""Bash and shfmt are the oracle. They only parse the cases; Bash runs nothing but `printf` of made-up words.
+
+python3 -m tests.shell.test_against_real_shells FILE.jsonl...    checks further case files
+"""
+
+import json
+import random
+import shutil
+import subprocess
+import sys
+import unittest
+
+from failproofai import shell
+from failproofai.shell.parser import parse
+from tests.support import FIXTURES
+
+CASE_FILES = [FIXTURES / "cases" / "verdicts.jsonl"]
+PIECES = ["a", "-", "' '", "'$x'", '"$x"', "$x", "${x}", '"${y}"', "$y", "$e", '""', "\\ ", "\\$", '"\\$\\a"', "{b,c}",
+          "{d,{e,f}}", "{}", "$'\\t'", "${e:-g h}", '"${e:-g h}"', "${x:+i}", "$(echo j k)", '"$(echo "l m")"', "`echo n`",
+          '"${z[@]}"', "${z[1]}", "${p%/*}", "${p##*/}", "=", "/", "\\\n"]  # fmt: skip
+PRELUDE = "x='1 2'; y=' 3 '; e=; z=(4 '5 6'); p=/q/r/s; "
+
+
+def commands():
+    cases = [json.loads(line) for path in CASE_FILES for line in open(path, encoding="utf-8")]  # noqa: SIM115
+    return [case["input"]["command"] for case in cases if case["tool"] == "Bash"]
+
+
+def our_calls(nodes):
+    """The number of words in each simple command of a tree."""
+    for node in nodes:
+        if getattr(node, "kind", "") == "simple" and node.words:
+            yield len(node.words)
+        for name in ("stages", "body", "redirects", "word", "inner"):
+            yield from our_calls(getattr(node, name, ()))
+        for word in [*getattr(node, "words", ()), *getattr(node, "items", ())]:
+            yield from our_calls(word)
+
+
+def their_calls(node):
+    if isinstance(node, dict):
+        if node.get("Type") in ("CallExpr", "DeclClause"):
+            yield len(node.get("Args", ())) + len(node.get("Assigns", ())) + (node["Type"] == "DeclClause")
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
+        yield from their_calls(child)
+
+
+class OracleTest(unittest.TestCase):
+    @unittest.skipUnless(shutil.which("bash"), "needs bash")
+    def test_what_bash_accepts_parses(self):
+        for text in commands():
+            if not subprocess.run(["bash", "-O", "extglob", "-n"], input=text.encode(), capture_output=True).returncode:
+                self.assertEqual(parse(text)[1], "", text)
+
+    @unittest.skipUnless(shutil.which("shfmt"), "needs shfmt")
+    def test_same_commands_as_shfmt(self):
+        compared = 0
+        for text in commands():
+            done = subprocess.run(["shfmt", "--to-json"], input=text.encode(), capture_output=True)
+            if not done.returncode and "time -" not in text:  # there we read `time` as a program
+                with self.subTest(text):
+                    self.assertEqual(sorted(our_calls(parse(text)[0])), sorted(their_calls(json.loads(done.stdout))))
+                compared += 1
+        self.assertGreater(compared, 600)
+
+    @unittest.skipUnless(shutil.which("bash"), "needs bash")
+    def test_words_expand_as_in_bash(self):
+        dice = random.Random(1)
+        words = ["".join(dice.choices(PIECES, k=dice.randint(1, 4))) for _ in range(1500)]
+        # Letters or braces straight after a bare name would make another name.
+        words = [word for word in words if not any(f"${n}{c}" in word for n in "xye" for c in "a{\\")]
+        lines = [f"printf '%s|' start {word} end" for word in words]
+        script = PRELUDE + "; echo\n".join(lines)
+        theirs = subprocess.run(["bash", "-f"], input=script, capture_output=True, text=True, check=True).stdout
+        for line, expected in zip(lines, theirs.splitlines()):
+            with self.subTest(line):
+                self.assertEqual("|".join(shell.read(PRELUDE + line, "/", "/h")[-1].args[1:]) + "|", expected)
+
+
+if __name__ == "__main__":
+    CASE_FILES += sys.argv[1:]
+    unittest.main(argv=sys.argv[:1])
