@@ -25,7 +25,7 @@ class Server:
         self.url = found[0].rstrip("/")
         parts = urlsplit(self.url)
         self.port, self.prefix = parts.port, parts.path
-        self.origin = f"{parts.scheme}://{parts.netloc}"
+        self.origin = f"https://localhost:{self.port}" if tls else f"http://{parts.netloc}"
 
     def stop(self):
         """A fault of the server's own fails the test, even if no request showed it."""
@@ -36,7 +36,7 @@ class Server:
 
     def connect(self):
         if self.tls:
-            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=self.tls)
+            return http.client.HTTPSConnection("localhost", self.port, timeout=60, context=self.tls)
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
 
     def call(self, path, key=None, body=None, method=None, headers=None):

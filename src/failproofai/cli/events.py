@@ -56,9 +56,9 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def count(text: str) -> int:
-    if not 0 < (number := int(text)) < 1 << 62:
+    if (number := int(text)) < 1:
         raise argparse.ArgumentTypeError("must be 1 or more")
-    return number
+    return min(number, 1 << 40)  # SQLite's integers have 64 bits
 
 
 def shared_filter(args: argparse.Namespace, **more: Sequence[str]) -> filters.Filter:

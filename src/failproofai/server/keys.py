@@ -99,8 +99,8 @@ def create(name: str, permissions: Iterable[str], by: Key, secret: str | None = 
             raise KeyRefusal(422, f"there is no permission '{permission}'; choose from {', '.join(PERMISSIONS)}")
     _check_holds(by, key)
     with registry.open_registry() as db, connection.transaction(db):
-        if listed(db, "name = ? AND disabled IS NULL", key.name):
-            raise KeyRefusal(409, f"a key named '{key.name}' already exists")
+        if listed(db, "name = ?", key.name):  # a disabled key too: `fp` tells keys apart by name
+            raise KeyRefusal(409, f"a key named '{key.name}' already exists; names are never reused")
         if listed(db, "hash = ?", digest(secret)):
             raise KeyRefusal(409, "that secret has been used before")
         row = (key.id, key.name, digest(secret), " ".join(key.permissions), key.created)
@@ -131,7 +131,7 @@ def regenerate(name_or_id: str, by: Key) -> str:
 def _find(db: sqlite3.Connection, name_or_id: str) -> Key:
     if not (found := listed(db, "? IN (id, name)", storable(name_or_id))):
         raise KeyRefusal(404, f"there is no key '{name_or_id}'")
-    return min(found, key=lambda key: (key.id != name_or_id, bool(key.disabled)))
+    return min(found, key=lambda key: key.id != name_or_id)
 
 
 def _check_holds(caller: Key, key: Key) -> None:

@@ -39,7 +39,7 @@ def error_summary(query: Fields) -> object:
     wanted = _filter(query)
     wanted.errors_only = True
     with history.reading() as recorded:
-        total, session_count, agents, last_ts = totals.extent(recorded, wanted)
+        total, session_count, agents, last_ts = totals.extent(recorded.stores[0], wanted)
     last = None if last_ts is None else wire.timestamp(last_ts)
     return {"total": total, "sessions": session_count, "agents": agents, "last_ts": last}
 

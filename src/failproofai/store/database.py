@@ -105,14 +105,9 @@ class Store:
             "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(row[0], row[1], sessions[row[2]], series[row[3]], row[4], row[5], row[6], row[7]) for row in rows],
         ).rowcount
-        if added:
-            self.roll_up(before, self.last_id())
+        for statement in schema.ROLL_UP if added else ():
+            self.db.execute(statement, {"after": before})
         return added
-
-    def roll_up(self, after: int, through: int) -> None:
-        """Add a range of event ids to the totals."""
-        for statement in schema.ROLL_UP:
-            self.db.execute(statement, {"after": after, "through": through})
 
     def _session(self, session_id: str) -> int:
         name = storable(session_id)

@@ -81,6 +81,11 @@ def joined(word: str, terms: Iterable[Condition]) -> Condition:
     return f"({sql})" if kept else "", [value for _, values in kept for value in values]
 
 
+def within(column: str, table: str, condition: Condition) -> Condition:
+    """`column` names a row of `table` that meets the condition."""
+    return (f"{column} IN (SELECT id FROM {table} WHERE {condition[0]})", condition[1]) if condition[0] else ("", [])
+
+
 def storable(text: str) -> str:
     """SQLite refuses a lone surrogate, which JSON and a command line can both hold."""
     return text.encode("utf-8", "replace").decode()

@@ -19,22 +19,20 @@ _DELETE = (
     "INSERT OR IGNORE INTO seen SELECT key FROM doomed ORDER BY key",
     "DELETE FROM events WHERE id IN (SELECT id FROM doomed)",
     "DELETE FROM rejections WHERE event IN (SELECT id FROM doomed)",
-    f"""INSERT INTO hours
-        SELECT ts / {schema.HOUR}, effect, -sum(weight) FROM doomed CROSS JOIN series ON series.id = series
-        WHERE effect != '' GROUP BY 1, 2
-        ON CONFLICT (hour, effect) DO UPDATE SET decisions = decisions + excluded.decisions""",
-    """INSERT INTO series (id, events) SELECT series, -count(*) FROM doomed GROUP BY 1
-       ON CONFLICT (id) DO UPDATE SET
-           events = events + excluded.events, last_ts = (SELECT max(ts) FROM events WHERE series = excluded.id)""",
     "DELETE FROM parts WHERE session IN (SELECT session FROM doomed)",
     """INSERT INTO parts
        SELECT session, series, count(*), sum(input_tokens), sum(output_tokens), min(ts), max(ts), min(id), max(id)
        FROM events INDEXED BY events_by_session WHERE session IN (SELECT session FROM doomed) GROUP BY 1, 2""",
-    """UPDATE sessions SET last_ts = (SELECT max(last_ts) FROM parts WHERE session = sessions.id)
-       WHERE id IN (SELECT session FROM doomed)""",
+    schema.FRESH,
+    f"""INSERT INTO fresh (session, series, hour, events, weight, last_ts)
+        SELECT session, series, ts / {schema.HOUR}, -count(*), -sum(weight), max(ts) FROM doomed GROUP BY 1, 2, 3""",
+    *schema.COUNT_FRESH,
+    "DELETE FROM fresh",
+    """UPDATE series SET last_ts = (SELECT max(ts) FROM events WHERE series = series.id)
+       WHERE id IN (SELECT series FROM doomed)""",
     "DELETE FROM sessions WHERE last_ts IS NULL",
-    "DELETE FROM series WHERE events = 0",
-    "DELETE FROM hours WHERE decisions = 0",
+    *(f"DELETE FROM {table} WHERE events = 0" for table in ("series", "machines")),
+    *(f"DELETE FROM {table} WHERE decisions = 0" for table in ("hours", "objections")),
     f"DELETE FROM facets WHERE last_ts < coalesce((SELECT min(ts) FROM events), {LATEST})",
 )
 

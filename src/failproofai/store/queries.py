@@ -6,7 +6,7 @@ text has to read events that do not match.
 
 from __future__ import annotations
 
-from failproofai.store.filters import EARLIEST, LATEST, Filter, among, joined
+from failproofai.store.filters import EARLIEST, LATEST, Filter, among, joined, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,32 +18,82 @@ if TYPE_CHECKING:
 
     Place = tuple[int, int]  # a time and an id: the order of every listing, and the cursor between its pages
 
-# Series that hold less than this share of all events are quicker to reach directly than to come across.
-RARE = 1 / 50
+# A common filter fills its page from the nearest rows, so this many pages' worth are tried first.
+NEAR = 10
+# Text is searched series by series only if those that match hold less than this share of all events.
+RARE = 1 / 10
 
 
 def event_places(store: Store, wanted: Filter, limit: int, after: Place | None, oldest_first: bool) -> list[Place]:
-    since, until = wanted.since, wanted.until
-    terms = [wanted.on_text()]
+    since, until, way = wanted.since, wanted.until, "" if oldest_first else " DESC"
+    on_series, on_text = wanted.on_series(), wanted.on_text()
+    terms = [within("session", "sessions", wanted.on_sessions()), on_text]
     if after:
         since, until = (max(since, after[0]), until) if oldest_first else (since, min(until, after[0] + 1))
         terms.append((f"(ts != ? OR id {'>' if oldest_first else '<'} ?)", [*after]))
-    on_series = wanted.on_series()
-    index = "events_by_session" if wanted.sessions else "events_by_time"
-    if on_series[0] and not wanted.sessions:
-        if wanted.search or wanted.exclude:
-            index = "events_by_series" if _is_rare(store, on_series) else index
-        else:
-            index = "events_by_series"
-            if not oldest_first:
-                since = max(since, _reach(store, on_series, until - 1, limit))
-    if on_series[0]:
-        terms.insert(0, _within("series", "series", joined("AND", [on_series, ("last_ts >= ?", [since])])))
-    sessions = _within("session", "sessions", wanted.on_sessions())
-    sql, values = joined("AND", [("ts >= ? AND ts < ?", [since, until]), sessions, *terms])
-    way = "" if oldest_first else " DESC"
-    query = f"SELECT ts, id FROM events INDEXED BY {index} WHERE {sql} ORDER BY ts{way}, id{way} LIMIT ?"
-    return store.db.execute(query, (*values, limit)).fetchall()
+
+    def through(index: str, start: int, end: int, labels: Condition) -> list[Place]:
+        sql, values = joined("AND", [("ts >= ? AND ts < ?", [start, end]), labels, *terms])
+        query = f"SELECT ts, id FROM events INDEXED BY {index} WHERE {sql} ORDER BY ts{way}, id{way} LIMIT ?"
+        return store.db.execute(query, (*values, limit)).fetchall()
+
+    labelled = _labelled("events", on_series)
+    if wanted.sessions or not on_series[0]:
+        return through("events_by_session" if wanted.sessions else "events_by_time", since, until, labelled)
+    query = f"SELECT ts FROM events WHERE ts >= ? AND ts < ? ORDER BY ts{way} LIMIT 1 OFFSET ?"
+    edge = store.value(query, since, until, limit * NEAR)
+    if edge is None:
+        return through("events_by_time", since, until, labelled)
+    start, end = (since, edge + 1) if oldest_first else (edge, until)
+    if len(near := through("events_by_time", start, end, labelled)) == limit:
+        return near
+    if not (on_text[0] or oldest_first):
+        since = max(since, _reach(store, on_series, until - 1, limit))
+    index = "events_by_time" if on_text[0] and not _is_rare(store, on_series) else "events_by_series"
+    return through(index, since, until, _in_series(on_series, since))
+
+
+def session_places(store: Store, wanted: Filter, limit: int, after: Place | None) -> list[tuple[int, int, str]]:
+    """The last time, row id and session id of sessions that were active in the period, latest first."""
+    terms: list[Condition] = [("last_ts >= ?", [wanted.since]), wanted.on_sessions()]
+    if after:
+        terms.append(("last_ts <= ? AND (last_ts != ? OR id < ?)", [after[0], *after]))
+    if wanted.until < LATEST:
+        terms.append(("(SELECT min(first_ts) FROM parts WHERE session = sessions.id) < ?", [wanted.until]))
+
+    def latest(plan: str, count: int, *more: Condition) -> Condition:
+        sql, values = joined("AND", [*terms, *more])
+        order = f"ORDER BY last_ts DESC, id DESC LIMIT {count}"
+        return f"SELECT last_ts, id, session_id FROM sessions {plan} WHERE {sql} {order}", values
+
+    plan = "" if wanted.sessions else "INDEXED BY sessions_by_time"
+    labelled = _labelled("parts", wanted.on_series())
+    if not labelled[0]:
+        return store.db.execute(*latest(plan, limit)).fetchall()
+    sql, values = latest(plan, limit * NEAR)
+    query = (
+        f"SELECT * FROM ({sql}) AS near WHERE EXISTS (SELECT 1 FROM parts WHERE session = near.id AND {labelled[0]})"
+    )
+    found = store.db.execute(
+        f"{query} ORDER BY last_ts DESC, id DESC LIMIT ?", (*values, *labelled[1], limit)
+    ).fetchall()
+    if len(found) < limit:
+        sql, values = _in_series(wanted.on_series(), EARLIEST)
+        found = store.db.execute(
+            *latest("NOT INDEXED", limit, (f"id IN (SELECT session FROM parts WHERE {sql})", values))
+        ).fetchall()
+    return found
+
+
+def _labelled(table: str, on_series: Condition) -> Condition:
+    """Looks up each row's series: the quick way for a few rows."""
+    sql = f"EXISTS (SELECT 1 FROM series WHERE series.id = {table}.series AND {on_series[0]})"
+    return (sql, on_series[1]) if on_series[0] else on_series
+
+
+def _in_series(on_series: Condition, since: int) -> Condition:
+    """Lists the series first, and so can lead to the rows."""
+    return within("series", "series", joined("AND", [("last_ts >= ?", [since]), on_series]))
 
 
 def _reach(store: Store, on_series: Condition, before: int, limit: int) -> int:
@@ -56,30 +106,6 @@ def _reach(store: Store, on_series: Condition, before: int, limit: int) -> int:
 def _is_rare(store: Store, on_series: Condition) -> bool:
     query = f"SELECT total(events * ({on_series[0]} != 0)) <= total(events) * ? FROM series"
     return bool(store.value(query, *on_series[1], RARE))
-
-
-def _within(column: str, table: str, condition: Condition) -> Condition:
-    return (f"{column} IN (SELECT id FROM {table} WHERE {condition[0]})", condition[1]) if condition[0] else ("", [])
-
-
-def session_places(store: Store, wanted: Filter, limit: int, after: Place | None) -> list[tuple[int, int, str]]:
-    """The last time, row id and session id of sessions that were active in the period, latest first."""
-    terms: list[Condition] = [("last_ts >= ?", [wanted.since]), wanted.on_sessions()]
-    if after:
-        terms.append(("last_ts <= ? AND (last_ts != ? OR id < ?)", [after[0], *after]))
-    if wanted.until < LATEST:
-        terms.append(("(SELECT min(first_ts) FROM parts WHERE session = sessions.id) < ?", [wanted.until]))
-    plan = "" if wanted.sessions else "INDEXED BY sessions_by_time"
-    if (on_series := wanted.on_series())[0]:
-        sql, values = _within("series", "series", joined("AND", [on_series, ("last_ts >= ?", [wanted.since])]))
-        if plan and _is_rare(store, on_series):
-            plan = "NOT INDEXED"
-            terms.append((f"id IN (SELECT session FROM parts WHERE {sql})", values))
-        else:
-            terms.append((f"EXISTS (SELECT 1 FROM parts WHERE session = sessions.id AND +{sql})", values))
-    sql, values = joined("AND", terms)
-    query = f"SELECT last_ts, id, session_id FROM sessions {plan} WHERE {sql} ORDER BY last_ts DESC, id DESC LIMIT ?"
-    return store.db.execute(query, (*values, limit)).fetchall()
 
 
 def session_parts(store: Store, session_id: str) -> list[dict[str, Any]]:

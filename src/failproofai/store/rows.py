@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     Row = tuple[int, int, str, Labels, int, int, int, bytes, int]
 
 LABEL_LIMIT = 256
+DEPTH_LIMIT = 400  # well below Python's own, so that whatever is stored can also be read and shown
 
 _first_integer = Struct(">q").unpack_from
 
@@ -51,7 +52,18 @@ def parse(line: bytes) -> Row:
         raise ValueError("the event is nested too deeply") from None
     if end < len(text) or not isinstance(event, dict):
         raise ValueError("the line is not one JSON object")
+    if len(line) > 2 * DEPTH_LIMIT and line.count(b"[") + line.count(b"{") > DEPTH_LIMIT and _is_too_deep(event):
+        raise ValueError("the event is nested too deeply")
     return _row(event, line, 0)
+
+
+def _is_too_deep(event: wire.Event) -> bool:
+    level: list[Any] = [event]
+    for _ in range(DEPTH_LIMIT):
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        if not (level := [item for items in inner for item in items if isinstance(item, (dict, list))]):
+            return False
+    return True
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -53,8 +53,19 @@ MIGRATIONS = (
         first_ts INTEGER, last_ts INTEGER, first_id INTEGER, last_id INTEGER,
         PRIMARY KEY (session, series)
     ) WITHOUT ROWID;
-    CREATE INDEX parts_by_series ON parts (series);
+    CREATE INDEX parts_by_series ON parts (series, last_ts, first_ts, events);
+
+    -- Decisions by the hour: all of them by effect, and those other than a plain allow in more detail.
     CREATE TABLE hours (hour INTEGER, effect TEXT, decisions INTEGER, PRIMARY KEY (hour, effect)) WITHOUT ROWID;
+    CREATE TABLE objections (
+        machine_id TEXT, policy TEXT, watchers TEXT, decision TEXT, effect TEXT, hour INTEGER,
+        decisions INTEGER, last_ts INTEGER,
+        PRIMARY KEY (machine_id, policy, watchers, decision, effect, hour)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE machines (
+        machine_id TEXT PRIMARY KEY, last_ts INTEGER, environment TEXT, events INTEGER
+    ) WITHOUT ROWID;
     CREATE TABLE facets (name TEXT, value TEXT, last_ts INTEGER, PRIMARY KEY (name, value)) WITHOUT ROWID;
 
     CREATE TABLE cursors (source BLOB PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
@@ -66,17 +77,38 @@ MIGRATIONS = (
     """,
 )
 
-# Adds the events above an id to the totals.
-_FRESH = """
+# `fresh` holds the totals of the events that are being added, or, negated, of those that are being deleted.
+FRESH = """
     CREATE TEMP TABLE IF NOT EXISTS fresh (
         session, series, hour, events, weight, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
     )"""
+_LABELLED = "fresh CROSS JOIN series ON series.id = series"
+COUNT_FRESH = (
+    """INSERT INTO series (id, events, last_ts) SELECT series, sum(events), max(last_ts) FROM fresh GROUP BY 1
+       ON CONFLICT (id) DO UPDATE SET
+           events = events + excluded.events, last_ts = coalesce(max(last_ts, excluded.last_ts), excluded.last_ts)""",
+    """UPDATE sessions SET last_ts = (SELECT max(last_ts) FROM parts WHERE session = sessions.id)
+       WHERE id IN (SELECT session FROM fresh)""",
+    f"""INSERT INTO hours SELECT hour, effect, sum(weight) FROM {_LABELLED} WHERE effect != '' GROUP BY 1, 2
+        ON CONFLICT (hour, effect) DO UPDATE SET decisions = decisions + excluded.decisions""",
+    f"""INSERT INTO objections
+        SELECT machine_id, policy, watchers, decision, effect, hour, weight, fresh.last_ts FROM {_LABELLED}
+        WHERE effect NOT IN ('', 'allowed')
+        ON CONFLICT (machine_id, policy, watchers, decision, effect, hour) DO UPDATE SET
+            decisions = decisions + excluded.decisions, last_ts = max(last_ts, excluded.last_ts)""",
+    f"""INSERT INTO machines
+        SELECT machine_id, max(fresh.last_ts), environment, sum(fresh.events) FROM {_LABELLED} GROUP BY 1
+        ON CONFLICT (machine_id) DO UPDATE SET
+            events = events + excluded.events, last_ts = max(last_ts, excluded.last_ts),
+            environment = CASE WHEN excluded.last_ts > last_ts THEN excluded.environment ELSE environment END""",
+)
+# Adds the events above an id to every total.
 ROLL_UP = (
-    _FRESH,
+    FRESH,
     f"""INSERT INTO fresh
         SELECT session, series, ts / {HOUR}, count(*), sum(weight), sum(input_tokens), sum(output_tokens),
                min(ts), max(ts), min(id), max(id)
-        FROM events NOT INDEXED WHERE id > :after AND id <= :through GROUP BY 1, 2, 3""",
+        FROM events NOT INDEXED WHERE id > :after GROUP BY 1, 2, 3""",
     """INSERT INTO parts
        SELECT session, series, events, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
        FROM fresh WHERE true
@@ -86,14 +118,6 @@ ROLL_UP = (
            output_tokens = output_tokens + excluded.output_tokens,
            first_ts = min(first_ts, excluded.first_ts), last_ts = max(last_ts, excluded.last_ts),
            first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id)""",
-    """INSERT INTO series (id, events, last_ts) SELECT series, sum(events), max(last_ts) FROM fresh GROUP BY 1
-       ON CONFLICT (id) DO UPDATE SET
-           events = events + excluded.events, last_ts = coalesce(max(last_ts, excluded.last_ts), excluded.last_ts)""",
-    """UPDATE sessions SET last_ts = (SELECT max(last_ts) FROM parts WHERE session = sessions.id)
-       WHERE id IN (SELECT session FROM fresh)""",
-    """INSERT INTO hours
-       SELECT hour, effect, sum(weight) FROM fresh CROSS JOIN series ON series.id = series WHERE effect != ''
-       GROUP BY 1, 2
-       ON CONFLICT (hour, effect) DO UPDATE SET decisions = decisions + excluded.decisions""",
+    *COUNT_FRESH,
     "DELETE FROM fresh",
 )

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from failproofai.store import schema
-from failproofai.store.filters import EARLIEST, Filter, joined
+from failproofai.store.database import Store
+from failproofai.store.filters import EARLIEST, Filter, joined, within
 from failproofai.store.history import History
 
 
@@ -38,15 +39,14 @@ def decisions_by_period(history: History, since: int, hours: int) -> dict[int, C
 
 
 def objections(history: History, since: int) -> dict[tuple[str, str], Tally]:
-    """By policy and machine. A policy in observe mode counts as observed, whatever else decided the call."""
+    """By policy and machine, since a whole hour. One in observe mode counts as observed, whatever else decided."""
     tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
     query = """
-        SELECT policy, watchers, decision, effect, machine_id, max(last_ts),
-               sum((SELECT count(*) FROM events INDEXED BY events_by_series WHERE series = series.id AND ts >= ?1))
-        FROM series WHERE type = 'hook_completed' AND effect NOT IN ('', 'allowed') AND last_ts >= ?1
-        GROUP BY 1, 2, 3, 4, 5"""
+        SELECT machine_id, policy, watchers, decision, effect, max(last_ts), sum(decisions)
+        FROM objections WHERE hour >= ? GROUP BY 1, 2, 3, 4, 5"""
     for store in history.stores:
-        for policy, watchers, decision, effect, machine, last_ts, count in store.db.execute(query, (since,)):
+        rows = store.db.execute(query, (since // schema.HOUR,))
+        for machine, policy, watchers, decision, effect, last_ts, count in rows:
             credited = [(name, "observed") for name in watchers.split("\n") if name]
             if not (watchers and decision == "allow" and effect == "observed"):
                 credited.append((policy, effect))
@@ -59,7 +59,7 @@ def objections(history: History, since: int) -> dict[tuple[str, str], Tally]:
 
 def machines(history: History) -> dict[str, Activity]:
     found: dict[str, Activity] = {}
-    query = "SELECT machine_id, max(last_ts), environment, sum(events) FROM series WHERE events GROUP BY 1"
+    query = "SELECT machine_id, last_ts, environment, events FROM machines"
     for store in history.stores:
         for machine, *columns in store.db.execute(query):
             one, earlier = Activity(*columns), found.get(machine, Activity())
@@ -67,20 +67,23 @@ def machines(history: History) -> dict[str, Activity]:
     return found
 
 
-def extent(history: History, wanted: Filter) -> tuple[int, int, int, int | None]:
-    """How many events match, in how many sessions, from how many agents, and the time of the last."""
-    labels, text = wanted.on_series(), wanted.on_text()
-    sql, values = joined("AND", [("series.last_ts >= ?", [wanted.since]), labels, wanted.on_sessions()])
-    inside = "first_ts >= :since AND parts.last_ts < :until" if not text[0] else "false"
-    events = "FROM events INDEXED BY events_by_session WHERE session = parts.session AND series = parts.series"
-    events += f" AND ts >= :since AND ts < :until AND {text[0] or 'true'}"
+def extent(store: Store, wanted: Filter) -> tuple[int, int, int, int | None]:
+    """How many events match, in how many sessions, from how many agents, and the time of the last.
+
+    A part that lies wholly inside the period is taken at its totals; only the others' events are read.
+    """
+    since, until, text = wanted.since, wanted.until, wanted.on_text()
+    inside = "false" if text[0] else f"first_ts >= {since} AND parts.last_ts < {until}"
+    events = f"""FROM events INDEXED BY events_by_session WHERE session = parts.session AND series = parts.series
+                 AND ts >= {since} AND ts < {until} AND {text[0] or "true"}"""
+    period = f"series.last_ts >= {since} AND parts.last_ts >= {since} AND first_ts < {until}"
+    sql, values = joined("AND", [(period, []), wanted.on_series(), within("session", "sessions", wanted.on_sessions())])
     query = f"""
-        SELECT session_id, agent_id,
-               CASE WHEN {inside} THEN parts.events ELSE (SELECT count(*) {events}) END,
-               CASE WHEN {inside} THEN parts.last_ts ELSE (SELECT max(ts) {events}) END
-        FROM series CROSS JOIN parts ON series.id = parts.series CROSS JOIN sessions ON sessions.id = session
-        WHERE {sql} AND parts.last_ts >= :since AND first_ts < :until"""
-    query = query.replace(":since", str(wanted.since)).replace(":until", str(wanted.until))
-    rows = [row for store in history.stores for row in store.db.execute(query, text[1] * 2 + values) if row[2]]
-    sessions, agents, counts, times = zip(*rows) if rows else ((), (), (), ())
-    return sum(counts), len(set(sessions)), len(set(agents)), max(times, default=None)
+        SELECT coalesce(sum(matches), 0), count(DISTINCT session), count(DISTINCT agent_id), max(last) FROM (
+            SELECT session, agent_id,
+                   CASE WHEN {inside} THEN parts.events ELSE (SELECT count(*) {events}) END AS matches,
+                   CASE WHEN {inside} THEN parts.last_ts ELSE (SELECT max(ts) {events}) END AS last
+            FROM series CROSS JOIN parts ON series.id = parts.series WHERE {sql} LIMIT -1
+        ) WHERE matches"""
+    total, sessions, agents, last_ts = store.db.execute(query, text[1] * 2 + values).fetchone()
+    return total, sessions, agents, last_ts

@@ -14,7 +14,9 @@ def sign_in(goal: str, problem: str = "") -> Response:
     form = tag(
         "form",
         tag("input", type="hidden", name="next", value=goal),
-        tag("label", "Key", tag("input", type="password", name="key", required=True, autofocus=True)),
+        tag(
+            "label", "Key", tag("input", type="password", name="key", required=True, autofocus=True, autocomplete="off")
+        ),
         tag("button", "Sign in"),
         method="post",
         action="sign-in",

@@ -68,7 +68,7 @@ def _sidebar(visit: Visit, section: str) -> Html:
     ]
     sign_out = visit.is_collector and tag("form", tag("button.quiet", "Sign out"), method="post", action="sign-out")
     who = f"Signed in as {visit.key.name}" if visit.is_collector else "This host's own data"
-    footer = tag("footer", tag("p", who), tag("p", f"Version {__version__} · times in UTC"), sign_out)
+    footer = tag("footer", tag("p", who), tag("p", "Times are in UTC"), tag("p", f"Version {__version__}"), sign_out)
     return tag("aside.sidebar", brand(), tag("nav", groups, aria_label="Pages"), footer)
 
 
@@ -148,7 +148,7 @@ def tabs(name: str, query: Fields, field: str, choices: Mapping[str, str], chose
 
 
 def number(value: int) -> Html:
-    return tag("span", f"{value:,}") if value else tag("span.faint", "–")
+    return tag("span", f"{value:,}") if value else tag("span.faint.zero", "–")
 
 
 def utc(time_us: int, form: str = "%Y-%m-%d %H:%M:%S") -> str:

@@ -75,7 +75,7 @@ def _machines(active: dict[str, totals.Activity]) -> Child:
         row = [
             (link, name != machine_id and tag("code.faint.clamp", machine_id)),
             environment,
-            layout.ago(contact.time) if contact else tag("span.faint", "imported or local"),
+            layout.ago(contact.time) if contact else tag("span.faint", "none"),
             layout.ago(last_ts) if events else layout.number(0),
             _deployment(contact, current),
             layout.number(events),

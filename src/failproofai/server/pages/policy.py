@@ -115,7 +115,7 @@ def _catalogue(visit: Visit) -> Html:
     ]
     column = "On the collector's host" if visit.is_collector else "On this host"
     problems = [tag("p.notice.blocked", problem) for problem in settings.faults]
-    note = ("Enabled is not yet enforced: ", tag("code", "failproofai doctor"), " proves that")
+    note = ("A policy acts only where hooks run. Check them with ", tag("code", "failproofai doctor"))
     table = layout.table(("Policy", "What it does", "Topic", column), [*_own_policies(settings), *rows])
     return layout.card("Catalogue", problems, table, note=note)
 
@@ -143,7 +143,11 @@ def _state(settings: config.Config, name: str, scope: str = "") -> Html:
 
 
 def _badge(scope: str, mode: object) -> Html:
-    return layout.badge(f"observe: {scope}", "observed") if mode == "observe" else layout.badge(f"on: {scope}", "good")
+    return (
+        layout.badge(f"observe: {scope}", "observed")
+        if mode == "observe"
+        else layout.badge(f"enabled: {scope}", "guided")
+    )
 
 
 def _with_code(text: str) -> Child:

@@ -132,16 +132,13 @@ def _family(recorded: history.History, session_id: str) -> Child:
 def _step(place: tuple[int, int], event: wire.Event) -> Html:
     role, tokens, milliseconds = summary.role(event), summary.tokens(event), event.get("duration_ms")
     notes = (tokens and f"{tokens} tokens", isinstance(milliseconds, int) and f"{milliseconds:,} ms")
-    head = tag(
-        "p.head",
-        tag("strong", summary.subject(event)[:80]),
-        tag("span.faint", " · ".join(note for note in notes if isinstance(note, str) and note)),
-        tag("a.faint", "fields", href=f"event?id={place[1]}"),
-    )
+    subject, note = summary.subject(event)[:80], " · ".join(note for note in notes if isinstance(note, str) and note)
+    head = (subject or note) and tag("p.head", tag("strong", subject), tag("span.faint", note))
     text = "" if role == "start" else summary.text(event).strip("\n")  # the goal is the first prompt, which follows
     style = role if role in (*wire.EFFECTS, "prompt", "reply") else "plain"
     body = tag("div", head, _text(text, "p.prose" if role in ("prompt", "reply") else "pre"), events.reasons(event))
-    return tag(f"li.step.{style}", layout.moment(place[0], "%H:%M:%S"), layout.badge(role), body)
+    link = tag("a", layout.moment(place[0], "%H:%M:%S"), href=f"event?id={place[1]}")
+    return tag(f"li.step.{style}", link, layout.badge(role), body)
 
 
 def _text(text: str, element: str) -> Child:
@@ -149,6 +146,8 @@ def _text(text: str, element: str) -> Child:
     start = "\n".join(text[:SHOWN_CHARACTERS].split("\n")[:SHOWN_LINES])
     if start == text:
         return text and tag(element, text)
-    more = text[:FOLDED_CHARACTERS] + ("\n… the rest is under “fields”" if len(text) > FOLDED_CHARACTERS else "")
+    more = text[:FOLDED_CHARACTERS] + (
+        "\n… follow this step's time for the rest" if len(text) > FOLDED_CHARACTERS else ""
+    )
     label = tag("summary", f"{len(text):,} characters in all")
     return tag("div.fold", tag("details", label, tag(element, more)), tag(element, f"{start}…"))

@@ -1,0 +1,163 @@
+"""Each page in headless Chromium. SCREENSHOTS=folder keeps a picture of each: light, dark and narrow."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from tests.live.browser import ENTER, TAB, Browser
+from tests.server.support import ServerTest, ndjson, new_key
+from tests.store import fleet
+
+LOOKS = {
+    "light": ("light", 1360, 860),
+    "dark": ("dark", 1360, 860),
+    "tablet": ("light", 760, 1000),
+    "narrow": ("light", 360, 1200),
+}
+MARKUP = "</pre><img src=x onerror='document.title=1'><script>document.title=1</script><b id=injected>"
+
+
+class PagesTest(ServerTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+        cls.events = list(fleet.events(6000, machines=5, days=6))
+
+    def setUp(self):
+        super().setUp()
+        fleet.fill(self.host, self.events)
+        self.admin, self.server = new_key(self.host, "admin"), self.start()
+        self.browser.look()
+        self.browser.go(self.server.url)
+        self.browser.leave(lambda: self.browser.type("[name=key]", self.admin + ENTER))
+        self.browser.complaints()
+
+    def tearDown(self):
+        self.assertEqual(self.browser.complaints(), [])
+
+    def with_effect(self, effect, **fields):
+        matches = (event for event in self.events if fleet.wire.effect(event) == effect)
+        return [event for event in matches if fields.items() <= event.items()]
+
+    def test_overview_figures_lead_to_their_events(self):
+        browser = self.browser
+        self.assertEqual(browser.texts(".tile.blocked strong"), [str(len(self.with_effect("blocked")))])
+        self.assertTrue(
+            browser.ask("[...document.querySelectorAll('.chart rect.blocked')].some(bar => bar.getBBox().width > 5)")
+        )
+        self.assertEqual(len(browser.texts("tbody tr")), 5)
+        browser.follow(".tile.observed")
+        self.assertEqual(browser.texts("summary .badge"), ["observed"] * len(self.with_effect("observed")))
+
+    def test_events_keep_their_filters_across_pages_and_a_reload(self):
+        browser = self.browser
+        browser.follow("nav a", "Events")
+        for field, choice in (("since", "7 days"), ("env", "ci"), ("harness", "Claude Code"), ("type", "tool_use")):
+            browser.click(f"[name={field}] option", choice)
+        browser.type("[name=q]", "retry.py")
+        browser.follow("button", "Apply")
+        browser.go(browser.ask("location.href"))
+        self.assertEqual(browser.ask("document.querySelector('[name=harness]').value"), "claude")
+        times = []
+        while True:
+            times += browser.ask("[...document.querySelectorAll('summary time')].map(node => node.dateTime)")
+            if not browser.texts("[rel=next]"):
+                break
+            browser.follow("[rel=next]")
+        wanted = {"environment": "ci", "harness": "claude", "type": "tool_use"}
+        expected = [e["timestamp"] for e in self.events if wanted.items() <= e.items() and "retry.py" in str(e)]
+        self.assertGreater(len(expected), 50)
+        self.assertEqual(times, sorted(expected, reverse=True))
+
+    def test_a_session_is_traced_in_order(self):
+        browser = self.browser
+        browser.go(f"{self.server.url}/sessions?decision=blocked")
+        browser.follow("tbody a")
+        own = [event for event in self.events if event["session_id"] == browser.texts(".title code")[0]]
+        steps = browser.texts(".step > .badge")
+        self.assertEqual((steps[:4], steps[-1]), (["start", "prompt", "reply", "call"], "end"))
+        self.assertEqual(steps[steps.index("blocked") - 1 :][:3], ["call", "blocked", "failed"])
+        self.assertEqual(browser.texts(".tile strong")[-1], f"{sum(e.get('output_tokens', 0) for e in own):,}")
+        browser.follow(".tabs a", "Everything")
+        self.assertEqual(len(browser.texts(".step")), len(own))
+
+    def test_policy_sets_blocked_apart_from_observed_by_machine(self):
+        browser = self.browser
+        browser.follow("nav a", "Policy")
+        browser.follow("tbody a", "dev-02")
+        rows = {row.split()[0]: row.split()[1:6] for row in browser.texts("section:first-of-type tbody tr")}
+        blocked = self.with_effect("blocked", machine_id="dev-02", failproofai_policy="failproofai/block-sudo")
+        self.assertEqual(rows["block-sudo"], [str(len(blocked)), *"––––"])
+        self.assertEqual(rows["no-prod-db"], [*"––––", str(len(self.with_effect("observed", machine_id="dev-02")))])
+
+    def test_a_key_is_shown_once_and_can_be_disabled(self):
+        browser = self.browser
+        browser.follow("nav a", "Keys")
+        browser.type("[name=name]", "build-9")
+        browser.follow("button", "Create key")
+        (secret,) = browser.texts(".secret")
+        self.assertEqual(
+            self.server.call("/v1/auth/introspect", secret).json["permissions"], ["events:add", "policies:pull"]
+        )
+        browser.follow("nav a", "Keys")
+        self.assertNotIn(secret, browser.ask("document.documentElement.outerHTML"))
+        browser.click("summary", "Disable")
+        browser.follow("[aria-label='Disable build-9 for good']")
+        self.assertEqual(self.server.call("/v1/auth/introspect", secret).status, 401)
+
+    def test_the_keyboard_alone_reaches_an_events_fields(self):
+        browser = self.browser
+        browser.leave(lambda: browser.press(TAB * 4 + ENTER))
+        self.assertEqual(browser.texts("h1"), ["Events"])
+        browser.press(TAB + ENTER)  # skips the menu
+        for _ in range(40):
+            if browser.ask("document.activeElement.tagName") != "SUMMARY":
+                browser.press(TAB)
+        self.assertEqual(browser.ask("getComputedStyle(document.activeElement).outlineStyle"), "solid")
+        browser.press(ENTER)
+        self.assertIn("session_id", browser.texts("details[open] dt"))
+
+    def test_every_page_fits_every_window_and_hostile_text_stays_text(self):
+        browser, text = self.browser, MARKUP + "w" * 300
+        fields = dict.fromkeys(("agent_id", "machine_id", "goal", "tool_name", "error", "failproofai_policy"), text)
+        base = {
+            **fields,
+            "timestamp": fleet.wire.timestamp(time.time_ns() // 1000),
+            "session_id": "odd",
+            "outcome": "deny",
+        }
+        self.server.call("/v1/events", self.admin, ndjson({**base, "type": kind} for kind in fleet.wire.TYPES))
+        pages = {
+            "overview": "",
+            "trace": f"session?id={self.events[0]['session_id']}",
+            "odd": "session?id=odd",
+            "event": "event?id=5",
+        }
+        backgrounds = set()
+        for look, window in LOOKS.items():
+            browser.look(*window)
+            for name, path in {**pages, **{name: name for name in ("events", "sessions", "policy", "keys")}}.items():
+                with self.subTest(look=look, page=name):
+                    browser.go(f"{self.server.url}/{path}")
+                    self.assertLessEqual(browser.ask("document.documentElement.scrollWidth"), window[1])
+                    self.assertEqual(browser.texts("img, script, #injected"), [])
+                    loaded = browser.ask("performance.getEntriesByType('resource').map(entry => entry.name)")
+                    self.assertEqual([url for url in loaded if not url.startswith(self.server.url)], [])
+                    if folder := os.environ.get("SCREENSHOTS"):
+                        Path(folder, f"{name}-{look}.png").write_bytes(browser.screenshot())
+            backgrounds.add(browser.ask("getComputedStyle(document.body).backgroundColor"))
+        self.assertEqual(len(backgrounds), 2)
+        browser.go(f"{self.server.url}/session?id=odd")
+        self.assertIn(text, browser.texts(".step.blocked")[0])
+
+    def test_the_local_dashboard_needs_no_key_and_works_below_its_secret(self):
+        browser = self.browser
+        browser.go(self.start("dashboard").url + "/")
+        browser.follow("nav a", "Keys")
+        browser.type("[name=name]", "local")
+        browser.follow("button", "Create key")
+        self.assertEqual([key["name"] for key in json.loads(self.host.ok("keys", "--json"))], ["admin", "local"])
+        browser.follow("nav a", "Overview")
+        self.assertEqual(len(browser.texts(".tile")), 6)
