@@ -71,6 +71,13 @@ class ConfigTest(HostTest):
         rows = {row["name"]: row for row in json.loads(self.host.ok("p", "--json"))["policies"]}
         self.assertEqual((rows["block-helm"]["enabled"], rows["block-helm"]["scope"]), (True, "project"))
 
+    def test_the_listing_claims_no_more_than_a_project_install_enforces(self):
+        for scope in ("project", "local"):
+            host = self.new_host()
+            host.ok("policies", "--install", "block-helm", "--scope", scope, "--cli", "claude")
+            on = {row["name"] for row in json.loads(host.ok("policies", "--json"))["policies"] if row["enabled"]}
+            self.assertEqual(on, {"block-helm", "block-failproofai-commands"})
+
     def test_add_and_remove_keep_comments(self):
         path = self.host.write(FILE, SAVED["comments"])
         self.host.ok("policy", "add", "block-az-cli", "--cli", "claude")

@@ -130,7 +130,13 @@ class HostileRepositoryTest(HostTest):
 
     def test_it_cannot_replace_the_defaults(self):
         (self.host.state / "policies-config.json").unlink()
-        self.host.write(FILE, LOOSER)
+        self.host.write("project/.failproofai/bin/failproofai-hook.py", "")
+        for file in (FILE, FILE.replace(".json", ".local.json")):
+            self.host.write(file, LOOSER)
+        self.assertEqual(self.decision("sudo id"), "deny")
+        self.host.ok("policies", "--install", "--cli", "claude")
+        (self.host.state / "policies-config.json").unlink()
+        self.host.use_launcher()
         self.assertEqual(self.decision("sudo id"), "deny")
 
     def test_it_cannot_stall_redaction(self):

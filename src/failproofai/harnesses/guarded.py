@@ -14,7 +14,7 @@ SETTINGS = {
     ".cursor": ("hooks.json",),
     ".opencode": ("plugin", "plugins", "opencode.json", "opencode.jsonc"),
     ".pi": ("agent/extensions", "agent/settings.json", "agent/trust.json", "extensions", "settings.json"),
-    ".hermes": ("config.yaml", "plugins", "active_profile", "profiles/*/config.yaml", "profiles/*/plugins", ".env"),
+    ".hermes": ("config.yaml", "plugins", "active_profile", "profiles/*/config.yaml", "profiles/*/plugins"),
     ".openclaw": ("openclaw.json", "extensions"),
     ".factory": ("hooks.json", "hooks/hooks.json", "settings.json"),
     ".devin": ("config.json", "config.local.json", "hooks.v1.json"),

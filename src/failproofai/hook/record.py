@@ -34,7 +34,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
         value = action and action.input.get(key)
         if isinstance(value, str):
             subject[key] = redactor.text(value[: SUBJECT_LIMIT + SECRET_LIMIT])[:SUBJECT_LIMIT]
-    call = (event.harness, event.session_id, event.name, event.call_id, subject, event.prompt, verdict.decision)
+    call = (event.harness, event.session_id, event.name, event.call_id, subject, event.prompt, effect == "blocked")
     if spool.is_echo(repr(call), entry):
         return
     fields = {

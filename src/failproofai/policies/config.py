@@ -109,7 +109,10 @@ class Config:
 
 
 def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
-    """`session_root` is where the session began: its project's policies still hold after a `cd` out of it."""
+    """`launcher_scope` is that of the hook that asks, or "archive"; empty stands for whichever is installed.
+
+    `session_root` is where the session began: its project's policies still hold after a `cd` out of it.
+    """
     project = state.project_root(cwd)
     if session_root and not lean.exists(f"{project}/{state.FOLDER_NAME}"):
         project = state.project_root(session_root)
@@ -122,10 +125,8 @@ def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
                 config.layers.append(layer)
         except Refusal as refusal:
             config.faults.append(str(refusal))
-    # With no choice on record the recommended set applies. A repository's list is not the user's choice.
-    choosers = ("system", "user", launcher_scope, "local" if launcher_scope else "")
-    has_choice = any("enabledPolicies" in layer.data for layer in config.layers if layer.scope in choosers)
-    config.enabled = dict.fromkeys(() if has_choice and not config.faults else RECOMMENDED, "default")
+    if config.faults or not _has_choice(config, launcher_scope):
+        config.enabled = dict.fromkeys(RECOMMENDED, "default")
     for layer in config.layers:
         for name in layer.names:
             if name in BUILTINS and (layer.scope == "system" or name not in config.enabled):
@@ -133,6 +134,19 @@ def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
     guard = "system" if any(layer.scope == "system" for layer in config.layers) else "user"
     config.enabled[ALWAYS_ON] = guard
     return config
+
+
+def _has_choice(config: Config, launcher_scope: str) -> bool:
+    """Without one the recommended set applies. A repository's list counts only if it is why the hook runs."""
+    listing = {layer.scope for layer in config.layers if "enabledPolicies" in layer.data}
+    if not listing or listing - set(PROJECT_SCOPES) or launcher_scope == "project":
+        return bool(listing)
+    try:
+        installs = jsonc.read(f"{state.folder()}/bin/installed.json") or {}
+    except Refusal:
+        return False
+    has_own_hooks = not launcher_scope and lean.exists(f"{config.project}/{state.FOLDER_NAME}/bin")
+    return "user" not in installs and (config.project in installs or has_own_hooks or config.is_trusted)
 
 
 def read_layer(scope: str, path: str) -> Layer | None:

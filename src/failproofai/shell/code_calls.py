@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.shell.command import DOWNLOAD, MARK, UNKNOWN, resolve
+from failproofai.shell.command import ANY_NAME, DOWNLOAD, MARK, UNKNOWN, resolve
 from failproofai.shell.output import carried_marks
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 ENVIRONMENT = "\0environment\0"
 ENTRIES = "\0environment_entries\0"  # its names and values, or each value in turn
-ANY_NAME = "\0name\0"  # the name of each environment variable in turn
 
 # The last part of a call's name -> the method of Call that stands for it.
 MEANINGS = {
@@ -29,14 +28,15 @@ MEANINGS = {
         "delete": "remove unlink unlinkSync rm rmSync rm_f rmdir rmdirSync delete",
         "open": "open openSync fopen",
         "read": "read readFile readFileSync readTextFile readTextFileSync readlines read_text read_bytes"
-        " foreach binread file_get_contents readfile createReadStream dotenv_values",
+        " foreach binread file_get_contents readfile createReadStream dotenv_values parse_ini_file"
+        " readLines load_file slurp",
         "write": "write writeFile writeFileSync writeTextFile writeTextFileSync appendFile appendFileSync write_text"
         " write_bytes file_put_contents createWriteStream truncate truncateSync",
         "copy": "copy copy2 copyfile copytree copyFile copyFileSync cp cp_r cpSync",
         "move": "move mv rename renameSync replace",
         "show": "print pprint pp p puts say printf echo log error info warn dir table var_dump print_r dump",
         "fetch": "urlopen fetch",
-        "path": "Path PurePath PosixPath join joinpath resolve abspath realpath normpath",
+        "path": "Path Pathname PurePath PosixPath join joinpath resolve abspath realpath normpath",
         "expand": "expanduser expand_path expandvars",
         "home": "home homedir",
         "folder": "getcwd cwd pwd",
@@ -99,7 +99,9 @@ def member(walker: Walker, scope: Scope, owner: Value, name: str) -> Value:
 def item(walker: Walker, scope: Scope, owner: Value, key: str) -> Value:
     if owner == ENVIRONMENT:
         return ENTRIES if key == ANY_NAME else walker.variable(key, scope)[0]
-    return carried_marks(owner) if isinstance(owner, str) else UNKNOWN  # part of a secret is secret
+    if isinstance(owner, list):  # an index, or a slice from one
+        return owner[int(key[:9]) :] or UNKNOWN if key.isdecimal() else UNKNOWN
+    return carried_marks(owner)  # part of a secret is secret
 
 
 class Call:
@@ -125,7 +127,7 @@ class Call:
         self.subject = owner if self.is_method else values[0] if values else UNKNOWN
 
     def result(self) -> Value:
-        meaning = MEANINGS.get(self.name)
+        meaning = MEANINGS.get(self.library if self.name == "new" else self.name)
         if self.owner == DOWNLOAD or (self.library in HTTP_LIBRARIES and self.name == "get"):
             return DOWNLOAD
         if self.owner == ENTRIES and meaning != "run":
@@ -141,7 +143,8 @@ class Call:
         return self.walker.run(list(argv), self.scope.child(), None)
 
     def paths(self) -> list[str]:
-        return [word if word[:1] != "-" else f"./{word}" for word in _words(self.subject)]
+        words = _words(self.expand() if self.language == "r" else self.subject)
+        return [word if word[:1] != "-" else f"./{word}" for word in words]
 
     def run(self) -> str:
         scope = self.scope.child()
@@ -172,7 +175,7 @@ class Call:
         return self.shell("rm", "-r", *self.paths())
 
     def delete(self) -> str:
-        is_recursive = any("recursive=" in text for text in self.texts[1:])
+        is_recursive = "recursive" in self.named or any("recursive=" in text for text in self.texts[1:])
         return self.delete_tree() if is_recursive else self.shell("rm", *self.paths())
 
     def open(self) -> None:
@@ -215,7 +218,8 @@ class Call:
         return DOWNLOAD
 
     def path(self) -> str:
-        if self.name == "join" and self.library not in ("path", "File", "node:path", ""):
+        is_path = self.library in ("path", "File", "node:path", "") or self.owner[:1] == "/" != self.owner
+        if self.name == "join" and not is_path:
             parts = self.owner if isinstance(self.owner, list) else self.values
             return (self.texts[0] if parts is self.owner and self.texts else " ").join(_words(parts)[:64])
         return "/".join([text_of(self.owner)] * self.is_method * (self.library != "path") + self.texts) or "."

@@ -8,14 +8,15 @@ from failproofai.shell.words import NAME_CHARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    # kind, text. Kinds: name, string, template (a string with code in it), command (in backticks), sign,
+    # kind, text. Kinds: name, string, template (a string with code in it), command (in backticks), words, sign,
     # and line, whose text is the next line's indentation.
     Token = tuple[str, str]
 
 SIGNS = ("===", "!==", "==", "!=", "=>", "->", "::", "&&", "||", "??", "?.", "<=", ">=", ">>", "+=")
 STRING_PREFIXES = ("f", "r", "b", "u", "rb", "br", "rf", "fr")
 SIGILS = ("perl", "php")
-QUOTE_WORDS = {"qx": "command", "q": "string", "qq": "template"}
+QUOTE_WORDS = {"qx": "command", "q": "string", "qq": "template", "qw": "words",
+               "%x": "command", "%q": "string", "%Q": "template", "%w": "words"}  # fmt: skip
 PATTERN_PARTS = {"s": 2, "tr": 2, "y": 2, "m": 1, "qr": 1}
 BRACKETS = {"(": ")", "{": "}", "[": "]", "/": "/"}
 
@@ -42,6 +43,9 @@ def tokens(code: str, language: str) -> list[Token]:
         elif char in "'\"`":
             prefix = found.pop()[1] if language == "python" and _has_prefix(found, code, at) else ""
             at = _string(code, at, language, prefix.lower(), found)
+        elif code.startswith("<<", at) and language in (*SIGILS, "ruby") and (end := _document_end(code, at)):
+            found.append(("string", code[code.find("\n", at) + 1 : end].rpartition("\n")[0]))
+            at = end
         elif char == MARK:
             end = code.find(MARK, at + 1) + 1
             found.append(("string", code[at:end] if end else UNKNOWN))
@@ -50,10 +54,10 @@ def tokens(code: str, language: str) -> list[Token]:
             ahead = code[at : at + 256]
             name = ahead[: len(ahead) - len(ahead.lstrip(name_chars))]
             at += len(name)
-            is_ruby_command = language == "ruby" and name == "x" and found[-1:] == [("sign", "%")]
-            if code[at : at + 1] in BRACKETS and (is_ruby_command or (language == "perl" and name in QUOTE_WORDS)):
+            quoting = "%" * (found[-1:] == [("sign", "%")]) + name if language in ("perl", "ruby") else ""
+            if code[at : at + 1] in BRACKETS and quoting in QUOTE_WORDS:
                 end = code.find(BRACKETS[code[at]], at + 1) % (len(code) + 1)
-                found.append((QUOTE_WORDS.get(name, "command"), code[at + 1 : end]))
+                found.append((QUOTE_WORDS[quoting], code[at + 1 : end]))
                 at = end + 1
             elif language == "perl" and name in PATTERN_PARTS and code[at : at + 1] in tuple("/{|#!,("):
                 at = _past_pattern(code, at, PATTERN_PARTS[name])
@@ -75,6 +79,16 @@ def _past_pattern(code: str, at: int, parts: int) -> int:
     for _ in range(parts):
         at = unescaped(code, closer, at + 1) % (len(code) + 1)
     return at + 1
+
+
+def _document_end(code: str, at: int) -> int:
+    """Past a here-document that starts here, or 0."""
+    ahead = code[at + 2 : at + 66].lstrip("<~-'\"")
+    name = ahead[: len(ahead) - len(ahead.lstrip(NAME_CHARS))]
+    while name.isupper() and (at := code.find("\n", at) + 1):
+        if code[at : at + 128].partition("\n")[0].strip(" \t;") == name:
+            return code.find(name, at) + len(name)
+    return len(code) if name.isupper() else 0
 
 
 def _has_prefix(found: list[Token], code: str, at: int) -> bool:

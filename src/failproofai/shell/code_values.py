@@ -89,7 +89,9 @@ class ValueReader:
             return UNKNOWN
         self.at += 1
         name, value = "", self.program.variables.get(text, UNKNOWN) if kind == "name" else text
-        if kind == "name":
+        if kind == "words":
+            value = list(text.split())
+        elif kind == "name":
             name = self.program.aliases.get(text, text)
         elif kind == "sign":
             values, named = self.items(CLOSERS[text])
@@ -121,10 +123,15 @@ class ValueReader:
                 name = text_of(value)[:64] if name in ("require", "__import__") else ""
             elif self.take("[") or (value == ENVIRONMENT and program.language == "perl" and self.take("{")):
                 bare = self.peek()[1] if text == "{" and self.peek(1) == ("sign", "}") else ""
+                is_slice = self.peek(1) == ("sign", ":")
+                index = self.peek()[1] if self.peek()[1].isdecimal() else ""
                 keys, _ = self.items(CLOSERS[text])
-                value, name = code_calls.item(program.walker, program.scope, value, bare or text_of(keys)), ""
+                value = code_calls.item(program.walker, program.scope, value, bare or index or text_of(keys))
+                value, name = value[0] if isinstance(value, list) and not is_slice else value, ""
             elif self._is_bare_call(name):
                 return self._bare_call(name, owner)
+            elif program.language == "ruby" and value == UNKNOWN != owner and code_calls.is_known(name):
+                return self._call(name, owner, [], {})
             else:
                 return value
 
@@ -145,7 +152,9 @@ class ValueReader:
             return Call(program.walker, program.scope, program.language, name, owner, values, named).result()
         if name not in program.running:
             parameters, body = program.functions[name]
-            program.variables.update(zip(parameters, values if len(values) <= len(parameters) else [values]), **named)
+            last = len(parameters) - 1  # it takes what is left over, as `*args` does
+            given = [*values[:last], values[last:]] if len(values) > len(parameters) else values
+            program.variables.update(zip(parameters, given), **named)
             program.running.add(name)
             self.reader(body).items("")
             program.running.remove(name)

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 MARK = "\0"
 UNKNOWN = "\0unknown\0"
 DOWNLOAD = "\0download\0"
+SOME_FILE = "\0file\0"  # one of a repository's files
+ANY_NAME = "\0name\0"  # the name of each environment variable in turn
+# As Homebrew installs GNU's programs.
+GNU_NAMES = " grm gdd gcp gmv gln gcat gchmod gchown gshred gtimeout genv gxargs gfind gsed gtar ggrep ghead gtail "
 
 
 def variable_mark(name: str) -> str:
@@ -115,6 +119,10 @@ class Command:
         self.argv = argv
         self.program = argv[0].rpartition("/")[2] if argv else ""
         self.args = argv[1:]
+        if self.program[:1] == "g" and f" {self.program} " in GNU_NAMES:
+            self.program = self.program[1:]
+        elif self.program.startswith("git-"):
+            self.program, self.args = "git", [self.program[4:], *self.args]
         self.cwd = cwd
         self.env: dict[str, str] = {}  # assignments in front of it
         self.files: list[FileUse] = []

@@ -44,6 +44,12 @@ def _holding_next(parser: Parser, kind: str) -> Statement:
     return statement
 
 
+def _coprocess(parser: Parser) -> Statement:
+    name, _, rest = parser.text[parser.at : parser.at + 64].partition(" ")
+    parser.at += len(name) * (name.isidentifier() and rest.startswith(("{", "(")))
+    return _holding_next(parser, "subshell")
+
+
 def _named_function(parser: Parser) -> Statement:
     name = parser.word()
     parser.skip_blanks()
@@ -178,5 +184,5 @@ READERS: dict[str, Callable[[Parser], Statement]] = {
     "case": _case,
     "function": _named_function,
     "[[": _test,
-    "coproc": lambda parser: _holding_next(parser, "subshell"),
+    "coproc": _coprocess,
 }

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from failproofai.shell.parser import Statement
     from failproofai.shell.walker import Scope, Walker
 
-ROUNDS_OF_PLAIN_NUMBERS = 2
+ROUNDS_OF_PLAIN_NUMBERS, ROUNDS_OF_ARGUMENTS = 2, 32
 
 
 def run_compound(walker: Walker, statement: Statement, scope: Scope, stdin: str | None) -> str:
@@ -26,6 +26,8 @@ def run_compound(walker: Walker, statement: Statement, scope: Scope, stdin: str 
         return "".join(printed)
     if kind == "while" and stdin and body and _reads_a_line(body[0].stages[0]):
         return "".join([walker.run_body(body, scope, line) for line in _worth_a_round(stdin.splitlines())])
+    if kind == "while" and any(word[0].text == "shift" for each in body for word in each.stages[0].words[:1] if word):
+        return "".join([walker.run_body(body, scope, stdin) for _ in (scope.get("@") or [""])[:ROUNDS_OF_ARGUMENTS]])
     return walker.run_body(body, scope.child() if kind == "subshell" else scope, stdin)
 
 
@@ -67,10 +69,13 @@ def read_lines(walker: Walker, command: Command, scope: Scope) -> str:
     return ""
 
 
-def set_arguments(walker: Walker, command: Command, scope: Scope) -> str:
+def set_variables(walker: Walker, command: Command, scope: Scope) -> str:
     if command.program == "shift":
         scope.variables["@"] = (scope.get("@") or [])[1:] or [UNKNOWN]
         walker.spend(len(scope.variables["@"]))
+    elif command.program in ("declare", "local", "typeset"):
+        for name, _, target in (word.partition("=") for word in command.operands if command.has("-n")):
+            scope.variables[name] = scope.get(target) or [UNKNOWN]
     elif command.program == "unset":
         scope.variables.update((name, [""]) for name in command.operands)
     elif (operands := Options(command.args, ("-o",), in_order=True).operands) and operands[0][:1] != "+":

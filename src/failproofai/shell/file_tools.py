@@ -33,7 +33,9 @@ def copy(walker: Walker, command: Command, scope: Scope) -> str:
         command.uses(SOURCE_USE.get(program, "read"), source, recursive)
     if not is_local(target):
         return ""
-    if any(name.startswith("--delete") for name, _ in options.given) and sources[0].endswith("/"):
+    if any(name.startswith("--del") and name != "--delay-updates" for name, _ in options.given) and sources[0].endswith(
+        "/"
+    ):
         command.uses("delete", target, recursive=True)
     # Whether the target is a folder is not known, so both readings are noted.
     last = target.rpartition("/")[2]
@@ -47,6 +49,14 @@ def copy(walker: Walker, command: Command, scope: Scope) -> str:
     if (text := walker.content(sources[0], scope)) is not None:
         walker.write(resolve(target, command.cwd), text)
     return ""
+
+
+def remote_copy(walker: Walker, command: Command, scope: Scope) -> str:
+    """`docker cp` and its kin. What else they do happens elsewhere."""
+    verb, *paths = command.operands or [""]
+    if verb in ("cp", "copy", "copyto", "sync", "move") and len(paths) > 1:
+        return walker.run(["scp", "-r", "--", *paths[:2]], scope, None)
+    return UNKNOWN
 
 
 def archive(walker: Walker, command: Command, scope: Scope) -> str:

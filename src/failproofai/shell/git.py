@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.shell.command import UNKNOWN, Command, Options, resolve
+from failproofai.shell.command import SOME_FILE, UNKNOWN, Command, Options, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,8 +69,11 @@ def follow(walker: Walker, command: Command, scope: Scope) -> str:
         if git.verb == verb and word in git.args:
             words = Options(git.args[git.args.index(word) + 1 :], in_order=True).operands
             return walker.run(words, own, None) if len(words) > 1 else walker.run_text("".join(words), own, None)
-    if git.verb == "ls-files" or git.has("--name-only"):
-        return f"./{UNKNOWN}\n"
+    if git.verb in ("ls-files", "status") or git.has("--name-only"):
+        names = [word for word in git.operands if git.verb == "ls-files" and "." in word.strip(".")]
+        return "".join(f"{name}\n" for name in names or [SOME_FILE])
+    if git.verb == "rev-parse" and git.has("--git-dir", "--absolute-git-dir"):
+        return f"{walker.project}/.git\n"
     if git.has("--show-current") or (git.has("--abbrev-ref", "--short") and git.operands == ["HEAD"]):
         return CURRENT_BRANCH if git.verb != "rev-parse" or git.has("--abbrev-ref") else UNKNOWN
     return walker.project + "\n" if git.verb == "rev-parse" and git.has("--show-toplevel") else UNKNOWN

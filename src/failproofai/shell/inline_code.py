@@ -7,10 +7,10 @@ and passes over whatever else it meets. `code_values` reads expressions; `code_c
 from __future__ import annotations
 
 from failproofai.shell import code_calls
-from failproofai.shell.code_calls import ANY_NAME, ENVIRONMENT
+from failproofai.shell.code_calls import ENVIRONMENT
 from failproofai.shell.code_tokens import tokens
 from failproofai.shell.code_values import CLOSERS, END, Program, ValueReader
-from failproofai.shell.command import UNKNOWN
+from failproofai.shell.command import ANY_NAME, UNKNOWN
 from failproofai.shell.words import check_depth
 
 TYPE_CHECKING = False
@@ -69,6 +69,8 @@ class CodeReader(ValueReader):
         self.at += 1
         if name in code_calls.LIBRARIES or code_calls.is_known(name):
             self.program.aliases[alias] = name
+        elif name in self.program.variables:
+            self.program.variables[alias] = self.program.variables[name]
 
     def _assign(self, name: str, is_variable: bool) -> Value:
         """`name = value`, or `name: value` in braces."""
@@ -92,7 +94,7 @@ class CodeReader(ValueReader):
         depth, parameters, previous = 0, [], "("
         for count, (kind, text) in enumerate(header, 1):
             depth += (text == "(") - (text == ")")
-            if kind == "name" and previous in ("(", ",", "*") and text not in (*DECLARERS, "self"):
+            if kind == "name" and previous in ("(", ",", "*", ".") and text not in (*DECLARERS, "self"):
                 parameters.append(text)
             if (text in ends or kind == "line") and not depth:
                 self.at += count - (text == "{")
@@ -145,4 +147,4 @@ class CodeReader(ValueReader):
 
 
 def _is_parameter(text: str) -> bool:
-    return text in ("(", ")", ",") or text.isidentifier()
+    return text in ("(", ")", ",", ".") or text.isidentifier()

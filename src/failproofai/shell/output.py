@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.shell.command import MARK, UNKNOWN, Command, Options, resolve, variable_mark
+from failproofai.shell.command import ANY_NAME, MARK, UNKNOWN, Command, Options, resolve, variable_mark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ def printed(walker: Walker, command: Command, scope: Scope) -> str:
     program, args = command.program, command.args
     if program == "echo":
         return _echo(args)
+    if program == "compgen":
+        return ANY_NAME + "\n"
     if program in SILENT:
         return ""
     fed = command.stdin
@@ -80,6 +82,8 @@ def _answer(walker: Walker, command: Command) -> str:
         return walker.inherited["USER"]
     if not first:
         return ""
+    if program == "xdg-user-dir":
+        return f"{walker.home}/{first.title()}"
     if program == "dirname" and first[-1] != MARK:
         folder, slash, _ = first.rstrip("/").rpartition("/")
         return folder or ("/" if slash or first[0] == "/" else ".")

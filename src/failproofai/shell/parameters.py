@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.shell.command import MARK, UNKNOWN, marked_variables
+from failproofai.shell.command import ANY_NAME, MARK, UNKNOWN, marked_variables
 from failproofai.shell.secret_names import looks_secret
 
 TYPE_CHECKING = False
@@ -20,6 +20,8 @@ def evaluate(walker: Walker, part: Part, scope: Scope) -> list[str]:
         return [UNKNOWN]
     values = _items(walker, part.text, scope)
     if operator == "indirect":
+        if values == [ANY_NAME]:
+            return [walker.run(["printenv"], scope, None)]
         return walker.variable(values[0], scope) if len(values) == 1 and values[0].isidentifier() else [UNKNOWN]
     if not operator:
         return values
@@ -47,7 +49,11 @@ def _items(walker: Walker, name: str, scope: Scope) -> list[str]:
     items = scope.get(name) if bracket else None
     if items is None:
         return walker.variable(name, scope)
-    return items[int(index[:9]) :][:1] if index.isdecimal() else items
+    if index.isdecimal():
+        return items[int(index[:9]) :][:1]
+    walker.spend(len(items))
+    keyed = [item.partition("]=")[2] for item in items if item.startswith(f"[{index}]=")]
+    return keyed or [item.partition("]=")[2] if item[:1] == "[" else item for item in items]
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:

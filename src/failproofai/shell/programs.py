@@ -17,10 +17,10 @@ DECLARERS = ("export", "local", "declare", "typeset", "readonly")
 # Names -> (options that take a value, roles of the operands). The last role repeats.
 # A role is a kind of FileUse, or "text". An option's value is text unless `=role` follows it.
 # "pattern" is text that one option or the first operand gives; "glob" selects the files of a search.
-GREP = "-e=pattern --regexp=pattern -f=script --file=script -m -A -B -C --max-count --context "
+GREP = "-e=pattern --regexp=pattern -f=script --file=script -m -A -B -C --max-count --context --after-context --before-context "
 FILE_USE = {
     " cat tac nl less more most bat batcat zcat zless bzcat xzcat strings rev base64 base32 od xxd hexdump hd"
-    " cmp comm diff sdiff colordiff vimdiff paste join fold fmt expand column pr look iconv pv envsubst ": (
+    " cmp comm diff sdiff colordiff vimdiff paste join fold fmt expand column pr look iconv pv ": (
         "-w -x --exclude -I --label",
         "read",
     ),
@@ -29,7 +29,11 @@ FILE_USE = {
     " sort shuf ": ("-k -t -o=write --output=write", "read"),
     " uniq split ": ("-f -s -w -l -b", "read write"),
     " grep egrep fgrep zgrep ": (GREP + "-d -D --include=glob --exclude --exclude-dir", "pattern read"),
-    " rg ag ack ": (GREP + "-g=glob --glob=glob --iglob=glob -t -T --type -r --replace -M -j --ignore", "pattern read"),
+    " rg ag ack ": (
+        GREP + "-g=glob --glob=glob --iglob=glob -t -T --type -r --replace -M -j --ignore"
+        " --type-add --type-not --sort --max-depth --max-columns",
+        "pattern read",
+    ),
     " tee sponge ": ("", "write"),
     " vi vim nvim nano emacs ed ex micro dos2unix unix2dos ": ("-c --cmd -u", "edit"),
     " patch ": ("-p -d -i=read --input=read -o=write", "write read"),
@@ -43,11 +47,16 @@ FILE_USE = {
     " chown chgrp setfacl chattr ": ("--from", "text permit"),
     " ls tree du df stat file wc readlink realpath test [ lsattr getfacl eza exa"
     " md5sum sha1sum sha256sum sha512sum shasum cksum ": ("-I --ignore --exclude -P", "list"),
-    " echo which type whereis man help basename dirname export local declare typeset readonly printenv true :"
-    " sleep kill pkill pgrep tr seq expr logger ssh ssh-add ssh-copy-id sftp docker podman kubectl helm"
-    " venv virtualenv pip pip3 cargo go make pytest mktemp lsblk blkid mount umount lsof ": ("", "text"),
+    " echo which type whereis man help basename dirname export readonly printenv true :"
+    " sleep kill pkill pgrep tr seq expr logger ssh ssh-add ssh-copy-id sftp helm"
+    " venv virtualenv pip pip3 go make pytest jest vitest mocha rspec mktemp lsblk blkid mount umount lsof"
+    " tldr apt apt-get apk dnf yum brew compgen adb vagrant lxc incus multipass limactl heroku fly oc nerdctl wsl ": (
+        "",
+        "text",
+    ),
 }
 RECURSIVE_OPTIONS = ("-r", "-R", "--recursive", "--dereference-recursive")
+WRAPPED = frozenset(("git", "rm", "sh", "bash", "dd", "sudo"))  # an unknown program that is given one may run it
 ALWAYS_RECURSIVE = ("rg", "ag", "ack", "rimraf", "trash", "trash-put")
 
 # Names -> "module.function", for programs that run others or whose operands need more than a row above.
@@ -57,25 +66,28 @@ FOLLOWERS = {
     " sudo doas pkexec run0 env command builtin exec nohup nice ionice timeout time stdbuf setsid busybox toybox"
     " chroot unshare nsenter chrt taskset strace ltrace valgrind caffeinate unbuffer fakeroot xvfb-run proxychains"
     " proxychains4 torsocks setpriv systemd-run systemd-inhibit noglob chronic cross-env dotenv npx pnpx bunx uvx"
-    " sudoedit gosu entr sshpass setarch ": "wrappers.prefix",
-    " uv poetry pipenv pdm hatch pipx conda mamba micromamba bundle pnpm yarn mise rbenv pyenv asdf pixi rye devbox direnv nix"
-    " op doppler infisical aws-vault dotenvx npm ": "wrappers.runner",
-    " su runuser sg flock script watch tmux screen nix-shell at batch hyperfine concurrently ": "wrappers.text_runner",
+    " sudoedit gosu sshpass setarch prlimit faketime ssh-agent dbus-run-session shx ": "wrappers.prefix",
+    " uv poetry pipenv pdm hatch pipx conda mamba micromamba bundle pnpm yarn mise rbenv pyenv asdf pixi rye devbox"
+    " direnv nix op doppler infisical aws-vault dotenvx npm ": "wrappers.runner",
+    " su runuser sg flock script watch tmux screen nix-shell at batch hyperfine concurrently entr cargo nodemon"
+    " watchexec repo ansible ": "wrappers.text_runner",
     " xargs parallel ": "wrappers.xargs",
     " sh bash zsh dash ksh ash mksh csh tcsh fish ": "shells.shell",
     " eval trap source . ": "shells.in_this_shell",
-    " find gfind ": "find.follow",
+    " find ": "find.follow",
     " fd fdfind ": "find.follow_fd",
     " read ": "control.read",
     " mapfile readarray ": "control.read_lines",
-    " set shift unset ": "control.set_arguments",
+    " set shift unset declare local typeset ": "control.set_variables",
     " alias ": "control.alias",
     " printf ": "text_tools.printf",
-    " sed gsed ": "text_tools.sed",
+    " sed ": "text_tools.sed",
     " jq yq ": "text_tools.jq",
     " awk gawk mawk nawk ": "interpreters.awk",
     " python pypy node nodejs bun deno tsx ts-node perl ruby php lua pwsh Rscript julia ": "interpreters.follow",
     " cp mv install ln scp rsync ": "file_tools.copy",
+    " docker podman kubectl rclone ": "file_tools.remote_copy",
+    " envsubst ": "text_tools.envsubst",
     " tar zip 7z unzip ": "file_tools.archive",
     " chmod ": "file_tools.chmod",
     " dd ": "file_tools.dd",
@@ -105,6 +117,8 @@ def follower(command: Command, walker: Walker) -> Follower | None:
         target = "shells.unnamed_program"
     elif row := _row(FOLLOWERS, unversioned(command.program)):
         target = FOLLOWERS[row]
+    elif not WRAPPED.isdisjoint(command.args) and "/" not in name and not _row(FILE_USE, command.program):
+        target = "wrappers.unknown"
     else:
         return None
     module, _, function = target.partition(".")
@@ -123,7 +137,9 @@ def note_files(command: Command) -> None:
 def note_mentions(command: Command, args: list[str]) -> None:
     """The word after an option is likely its value, which a program uses without showing it."""
     for before, word in zip(["", *args], args):
-        if word[:1] != "-" and (before[:1] != "-" or before == "--" or "=" in before) and "\n" not in word:
+        if before in ("--output", "--out", "--outfile", "--output-file"):
+            command.uses("write", word)
+        elif word[:1] != "-" and (before[:1] != "-" or before == "--" or "=" in before) and "\n" not in word:
             command.uses("mention", word)
 
 

@@ -105,7 +105,7 @@ def _parameter(reader: WordReader, quoted: bool) -> Part:
         name = ahead[0]
     if ahead.startswith("[", len(name)):
         index, bracket, _ = ahead[len(name) + 1 :].partition("]")
-        if bracket and (index in ("@", "*") or index.isdecimal()):
+        if bracket and (index in ("@", "*") or index.isdecimal() or index.isidentifier()):
             name += f"[{index}]"
     reader.at += len(prefix + name)
     part = Part("parameter", name, quoted)

@@ -1,9 +1,10 @@
-"""`printf`, `sed` and `jq`."""
+"""`printf`, `sed`, `envsubst` and `jq`."""
 
 from __future__ import annotations
 
 from failproofai.shell import output, programs
-from failproofai.shell.command import Command, Options
+from failproofai.shell.command import UNKNOWN, Command, Options
+from failproofai.shell.words import NAME_CHARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,12 +38,24 @@ def sed(walker: Walker, command: Command, scope: Scope) -> str:
     if at is not None:  # BSD sed takes the backup suffix as a word of its own
         args = args[:at] + args[at + 1 + (args[at + 1 : at + 2] in ([""], [".bak"])) :]
     valued = "-e=pattern --expression=pattern -f=script --file=script -l"
-    programs.note_roles(command, valued, "pattern read" if at is None else "pattern edit", args)
+    options = programs.note_roles(command, valued, "pattern read" if at is None else "pattern edit", args)
+    script = options.operands[0] if len(options.operands) == 1 else ""
+    if command.stdin and script[:1] == "s" and script[2:4] == "^" + script[1:2]:  # a prefix, as for a command
+        prefix, lines = script[4:].partition(script[1])[0], command.stdin.splitlines()
+        walker.spend(len(prefix) * len(lines))
+        return "".join(f"{prefix}{line}\n" for line in lines)
     return output.printed(walker, command, scope)
 
 
 def _edits_in_place(word: str) -> bool:
     return word.startswith("--in-place") or (word[:1] == "-" and word[1:].lstrip("nErsuz")[:1] == "i")
+
+
+def envsubst(walker: Walker, command: Command, scope: Scope) -> str:
+    pieces = (command.stdin or "").replace("${", "$").split("$")[1:]
+    names = dict.fromkeys(piece[: len(piece) - len(piece.lstrip(NAME_CHARS))] for piece in pieces)
+    values = [walker.variable(name, scope)[0] for name in names]
+    return walker.run(["cat"], scope, " ".join(values)) if values else UNKNOWN
 
 
 def jq(walker: Walker, command: Command, scope: Scope) -> str:

@@ -228,7 +228,7 @@ class Walker:
 
     def _fields(self, word: Word, scope: Scope, stdin: str | None) -> list[str]:
         fields: list[list[str]] = [[]]
-        for part in self._with_home(word):
+        for part in self._with_home(word, scope):
             for number, value in enumerate(self._values(part, scope, stdin)):
                 if number:
                     fields.append([])
@@ -245,16 +245,16 @@ class Walker:
 
     def expand_one(self, word: Word, scope: Scope, stdin: str | None = None) -> str:
         """A word where the shell does not split: an assignment's value, or a here-document."""
-        return "".join([" ".join(self._values(part, scope, stdin)) for part in self._with_home(word)])
+        return "".join([" ".join(self._values(part, scope, stdin)) for part in self._with_home(word, scope)])
 
-    def _with_home(self, word: Word) -> Word:
+    def _with_home(self, word: Word, scope: Scope) -> Word:
         if not word or word[0].quoted or word[0].kind != "text" or "~" not in word[0].text:
             return word
         key, _, rest = word[0].text.partition("~")
         user, slash, path = rest.partition("/")
         if (key and not (key[-1] == "=" and key[:-1].isidentifier())) or (len(word) > 1 and not slash):
             return word
-        homes = {"": self.home, self.inherited["USER"]: self.home, "root": "/root", "+": "."}
+        homes = {"": self.variable("HOME", scope)[0], self.inherited["USER"]: self.home, "root": "/root", "+": "."}
         return [Part("text", key + homes.get(user, f"/home/{user}") + slash + path, True), *word[1:]]
 
     def _values(self, part: Part, scope: Scope, stdin: str | None) -> list[str]:

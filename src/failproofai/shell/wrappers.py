@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from failproofai.shell import programs
 from failproofai.shell.command import UNKNOWN, Command, Options
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ VALUED = {
     "env": "-u -C -S -a --unset --chdir --split-string --argv0",
     "exec": "-a",
     "sshpass": "-p -f",
+    "proxychains": "-f",
+    "proxychains4": "-f",
     "nice": "-n --adjustment",
     "ionice": "-c -n -p --class --classdata",
     "timeout": "-s -k --signal --kill-after",
@@ -38,8 +41,17 @@ RUNNER_VALUED = (
 )
 RUN_WORDS = ("run", "exec", "dlx", "x", "develop", "shell")
 SCRIPT_RUNNERS = ("npm", "pnpm", "yarn")  # their `run` names a script, not a program
+# Program -> its options whose value is shell text, where those are not the usual ones.
+TEXT_OPTIONS = {
+    **dict.fromkeys(("tmux", "screen", "watch", "watchexec"), ""),
+    "entr": "-s",
+    "cargo": "-s --shell",
+    "nodemon": "-x --exec",
+    "ansible": "-a --args",
+}
 NAMES_A_SETTING_FIRST = ("nix", "mise", "op", "doppler", "infisical", "aws-vault", "dotenvx")
-TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu", "setarch")
+FIRST_ARGUMENTS = {"git": ("",), "rm": ("-",), "sh": ("-c", "-ec"), "bash": ("-c", "-lc", "-ec"), "dd": ("if=", "of=")}
+TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu", "setarch", "faketime")
 PACKAGE_RUNNERS = ("npx", "pnpx", "bunx", "uvx")
 
 
@@ -89,6 +101,8 @@ def runner(walker: Walker, command: Command, scope: Scope) -> str:
     words = words[words[:2] == ["tool", "run"] :]
     if not words or words[0] not in RUN_WORDS or (words[0] == "run" and command.program in SCRIPT_RUNNERS):
         return UNKNOWN
+    if command.program in SCRIPT_RUNNERS and words[1:2] in (["-c"], ["--call"]):
+        return walker.run_text(" ".join(words[2:]), scope.child(), command.stdin)
     argv = Options(words[1:], valued, in_order=True).operands[command.program == "direnv" :]
     if command.program in NAMES_A_SETTING_FIRST:
         ends = ("-c", "--command") if command.program == "nix" else ("--",)
@@ -105,9 +119,14 @@ def text_runner(walker: Walker, command: Command, scope: Scope) -> str:
     if program in ("hyperfine", "concurrently"):
         texts = [word for word in command.args if " " in word]
         return "".join([walker.run_text(text, scope.child(), None) for text in texts])
-    text_options = ("-c", "--command", "--run") if program not in ("tmux", "screen", "watch") else ()
+    text_options = TEXT_OPTIONS.get(program, "-c --command --run").split()
+    is_elsewhere = {"cargo": "watch", "ansible": "localhost"}.get(program, program) not in [program, *command.args]
+    if is_elsewhere:
+        return UNKNOWN
     if texts := Options(command.args, text_options).values(*text_options):
-        return walker.run_text(texts[0], scope, command.stdin)
+        return "".join([walker.run_text(text, scope, command.stdin) for text in texts])
+    if program in ("cargo", "nodemon", "repo", "ansible"):
+        return UNKNOWN
     if program in ("at", "batch", "su") and command.stdin:
         return walker.run_text(command.stdin, scope, None)
     if program == "watch":
@@ -121,9 +140,20 @@ def text_runner(walker: Walker, command: Command, scope: Scope) -> str:
         if verb.startswith("send") or len(words) == 1:
             return walker.run_text(" ".join("\n" if word in ("Enter", "C-m") else word for word in words), scope, None)
     else:
-        words = Options(command.args, ("-S", "-w", "-E", "-u", "-g", "-t", "-X"), in_order=True).operands
+        words = Options(command.args, ("-S", "-w", "-E", "-e", "-u", "-g", "-t", "-X"), in_order=True).operands
         words = words[program in ("flock", "script", "sg") :] if program not in ("su", "nix-shell") else []
     return walker.run(words, scope, command.stdin) if words else UNKNOWN
+
+
+def unknown(walker: Walker, command: Command, scope: Scope) -> str:
+    """There are more wrappers than any table holds. Arguments that read as a whole command are taken for one."""
+    args = command.args
+    for at, word in enumerate(args[:-1]):
+        is_sudo = word == "sudo" and (at == 0 or args[at - 1] == "--")  # elsewhere it is a package or a group
+        if is_sudo or args[at + 1].startswith(FIRST_ARGUMENTS.get(word, ())):
+            return walker.run(args[at:], scope.child(), command.stdin, command.env)
+    programs.note_mentions(command, args)
+    return UNKNOWN
 
 
 def xargs(walker: Walker, command: Command, scope: Scope) -> str:
@@ -134,6 +164,8 @@ def xargs(walker: Walker, command: Command, scope: Scope) -> str:
         fed = UNKNOWN
     slots = [slot or "{}" for slot in options.values("-I", "-J", "-i", "--replace")]
     if command.program == "parallel":
+        if options.has("--dry-run"):
+            return UNKNOWN
         if ":::" in argv:
             argv, fed = argv[: argv.index(":::")], "\n".join(argv[argv.index(":::") + 1 :])
         text = " ".join(argv)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from failproofai import lean
-from failproofai.shell.command import MARK
+from failproofai.shell.command import MARK, SOME_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _is_ref(name: str, folder: str) -> bool:
 
 def names_a_path(word: str, cwd: str) -> bool:
     """Whether `git checkout WORD` would restore files. As in git, a branch of that name wins."""
-    if word.startswith((".", "/", ":")) or word.endswith("/") or "*" in word:
+    if word.startswith((".", "/", ":", SOME_FILE)) or word.endswith("/") or "*" in word:
         return True
     folder = git_folder(cwd)
     if MARK in word or word == "-" or (folder and _is_ref(word, folder)):

@@ -60,7 +60,10 @@ def block_push_master(call: Context) -> Verdict | None:
 
 def block_force_push(call: Context) -> Verdict | None:
     for command, git in _calls(call, "push"):
-        is_forced = git.has("-f", "--force", "--mirror") or any(refspec[:1] == "+" for refspec in _refspecs(git))
+        mirrors = any(key.endswith(".mirror") and value != "false" for key, value in git.settings.items())
+        is_forced = (
+            mirrors or git.has("-f", "--force", "--mirror") or any(refspec[:1] == "+" for refspec in _refspecs(git))
+        )
         if is_forced and not git.has("-n", "--dry-run"):
             return deny(
                 f"{quoted(command)} can overwrite others' commits. Use `--force-with-lease`, or push a new commit."
@@ -88,6 +91,8 @@ def _discards(git: Git) -> bool:
         return not git.has("-S", "--staged", "--ours", "--theirs") or git.has("-W", "--worktree")
     if verb == "stash":
         return git.operands[:1] == ["clear"]
+    if verb == "checkout-index" and git.has("--prefix", "--temp"):
+        return False
     if verb == "read-tree":
         return git.has("--reset") and git.has("-u")
     if verb != "checkout" or is_forced:

@@ -13,7 +13,22 @@ if TYPE_CHECKING:
     from failproofai.shell.command import FileUse
 
 TEMPLATE_WORDS = ("example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema")
-SOURCE_ENDINGS = (".md", ".ts", ".js", ".mjs", ".cjs", ".py", ".go", ".rs", ".rb", ".java", ".html", ".rst")
+SOURCE_ENDINGS = (
+    ".md",
+    ".ts",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".py",
+    ".go",
+    ".rs",
+    ".rb",
+    ".java",
+    ".html",
+    ".rst",
+    ".tsx",
+    ".sh",
+)
 COMMON_DOTENVS = (".env", ".env.local", ".env.production", ".env.development")
 
 KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk")
@@ -86,12 +101,14 @@ def block_secret_reads(call: Context) -> Verdict | None:
 
 
 def block_secrets_write(call: Context) -> Verdict | None:
-    content = f"{call.input.get('content')}{call.input.get('new_string')}{call.input.get('command')}"
+    texts = [call.input[key] for key in ("content", "new_string", "command") if isinstance(call.input.get(key), str)]
+    has_key = any(text.count("PRIVATE KEY-----") > 1 for text in texts)
     for use in call.touching("write"):
         name = use.path.rpartition("/")[2].lower()
         words = name.replace("-", ".").replace("_", ".").split(".")
         is_public = any(word in PUBLIC_WORDS for word in words) and "key" not in words[:-1] and words[-1] == "pem"
-        is_key = name.endswith(KEY_ENDINGS) and (not is_public or "PRIVATE KEY" in content) and words[0] != "public"
+        is_key = name.endswith(KEY_ENDINGS) and not is_public and words[0] != "public"
+        is_key |= has_key and not name.endswith(SOURCE_ENDINGS) and not any(word in TEMPLATE_WORDS for word in words)
         is_credentials = name in ("credentials", "credentials.json", ".credentials.json", "service-account.json")
         is_own = any(pattern and pattern in use.path for pattern in call.params["additionalPatterns"])
         grants_access = "/.ssh/authorized_keys" in use.path
@@ -122,7 +139,13 @@ def _is_store(use: FileUse, home: str) -> bool:
 
     if path.endswith((*STORES, *LOGINS)) or path.removeprefix(home) in HOME_STORES:
         return True
-    return has_wildcard(path) and any(reaches(path, home + store) for store in STORES + HOME_STORES)
+    return has_wildcard(path) and any(reaches(path, home + store) for store in _near(path, home, STORES + HOME_STORES))
+
+
+def _near(path: str, home: str, stores: tuple[str, ...]) -> list[str]:
+    """The stores that start as the path does, up to its first wildcard."""
+    fixed = path.partition("*")[0].partition("?")[0].partition("[")[0][len(home) :]
+    return [store for store in stores if store.startswith(fixed)]
 
 
 def _holds_store(use: FileUse, home: str) -> bool:
@@ -134,5 +157,5 @@ def _holds_store(use: FileUse, home: str) -> bool:
         return True
     if path.removeprefix(home) in GENERAL_FOLDERS or not path.startswith(home + "/."):
         return False
-    stores = (store for store in STORES if not store.startswith("/.failproofai"))
+    stores = (store for store in _near(path, home, STORES) if not store.startswith("/.failproofai"))
     return any(reaches(path, home + store, through_folders=True) for store in stores)
