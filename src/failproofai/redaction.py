@@ -47,8 +47,8 @@ PLACEHOLDER_STARTS = ("$", "{", "<", "(", "`", "%", "*", "[redacted:")
 # How the name of a secret ends. The last two are also ordinary words, so they count only in a longer name.
 SECRET_NAMES = ("secret", "password", "passwd", "credential", "key", "token")
 
-_KEY_MASK = bytes.maketrans(URL_SAFE.encode(), b"k" * len(URL_SAFE))
-_SHORTEST_KEY = b"k" * 19
+_KEY_MASK = bytes(chr(code) in URL_SAFE for code in range(256))
+_SHORTEST_KEY = b"\1" * 19
 
 
 def _run_end(text: str, at: int, alphabet: str) -> int:
@@ -81,11 +81,11 @@ def _starts_word(text: str, at: int) -> bool:
 
 def _long_words(text: str) -> str:
     """All that could hold a key. It is little, and one pass to find it is cheaper than a pass for each prefix."""
-    mask = text.encode("ascii", "replace").translate(_KEY_MASK)
+    mask = text.encode("ascii", "replace").translate(_KEY_MASK) + b"\0"
     words = []
     at = mask.find(_SHORTEST_KEY)
     while at >= 0:
-        end = _run_end(text, at + len(_SHORTEST_KEY), URL_SAFE)
+        end = mask.find(0, at)
         words.append(text[at:end])
         at = mask.find(_SHORTEST_KEY, end)
     return " ".join(words)
@@ -112,7 +112,7 @@ def api_keys(text: str, least_unbranded: int = 20) -> Iterator[Span]:
 
 
 def jwts(text: str) -> Iterator[Span]:
-    at = text.find("eyJ")
+    at = text.find("eyJ") if "J" in text else -1  # one rare letter is found ten times as fast as a word
     while at >= 0:
         header = _run_end(text, at, URL_SAFE)
         claims = _run_end(text, header + 1, URL_SAFE) if text.startswith(".", header) else header
@@ -146,7 +146,7 @@ def connection_strings(text: str) -> Iterator[Span]:
 
 
 def private_keys(text: str) -> Iterator[Span]:
-    at = text.find("-----BEGIN ")
+    at = text.find("-----BEGIN ") if "V" in text and "K" in text else -1
     footer = 0
     while at >= 0:
         end = at + 11

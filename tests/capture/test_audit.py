@@ -148,6 +148,12 @@ class Audit(CaptureTest):
             os.sched_setaffinity(0, [min(cores)])
             self.assertEqual(self.report(), report)
 
+    def test_a_call_past_a_limit_is_named_and_the_rest_is_judged(self):
+        self.history("echo " + "$(" * 99 + ")" * 99, None, "sudo id")
+        done = self.host.run("audit", "--json")
+        self.assertEqual((done.returncode, json.loads(done.stdout)["stopped"]), (0, 1))
+        self.assertRegex(done.stderr, r"\AWarning: \S+s1.jsonl: a tool_use event could not be judged: [^(]*\n\Z")
+
     def test_upstreams_schedule_points_to_cron(self):
         done = self.host.run("audit", "--schedule", "7", "--email", "a@example.com")
         self.assertEqual((done.returncode, "crontab" in done.stderr), (1, True))

@@ -114,7 +114,10 @@ def _read_transcripts(outcome: Outcome, progress: Progress | None) -> None:
         for more_rows, moved, problems, size, weight in batches:
             rows += more_rows
             cursors.update(moved)
-            outcome.cursors.update(moved)
+            for name, text in moved.items():  # `_tidy` needs only those that are still open
+                outcome.cursors.pop(name, None)
+                if Cursor(text).due:
+                    outcome.cursors[name] = text
             outcome.problems += problems
             done += size
             uncommitted += weight

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-
 from failproofai import machine
 from failproofai.capture import tail
+from failproofai.capture.cursors import Cursor, cursor_text
 from failproofai.capture.projects import redactor_for
 from failproofai.harnesses.reader import reader_of
 from failproofai.harnesses.trace import Trace
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
-    from failproofai.capture.cursors import Cursor
     from failproofai.capture.sources import Problem, Source
     from failproofai.harnesses.trace import Entry, Session
     from failproofai.redaction import Redactor
@@ -96,9 +94,9 @@ class Encoder:
         """What was counted is kept by session, not by file, so that it outlasts a move or a rewrite."""
         name = f"tokens:{harness}:{session.id!a}"
         total = fields.pop("total")
-        counted = json.loads(self.cursors.get(name, "[0,0,0,0]"))
+        counted = Cursor(self.cursors.get(name)).details().get("counted", [0] * len(total))
         fields["tokens"] = [max(now - before, 0) for now, before in zip(total, counted)]
-        batch.cursors[name] = self.cursors[name] = json.dumps(list(map(max, total, counted)))
+        batch.cursors[name] = self.cursors[name] = cursor_text("", 0, counted=list(map(max, total, counted)))
         return any(fields["tokens"])
 
 

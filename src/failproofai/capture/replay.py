@@ -60,7 +60,7 @@ project_for = lru_cache(maxsize=256)(Project)
 def replay(sources: Sequence[Source], since: float) -> Iterator[tuple[list[Judged], list[Problem], int]]:
     """Each batch holds every call, every other event that has a hit, the problems met and the bytes covered."""
     for source in sources:
-        replayer, (share, shares) = Replayer(source.reader.name, since), source.share
+        replayer, (share, shares) = Replayer(source, since), source.share
         lead_in: list[Entry] = []
         for number, piece in enumerate(tail.read(source, {}, since)):
             if source.reader.is_database(source.path):  # its pieces shift if it grows between two processes' reads
@@ -76,10 +76,11 @@ def replay(sources: Sequence[Source], since: float) -> Iterator[tuple[list[Judge
 class Replayer:
     """For one source."""
 
-    def __init__(self, harness: str, since: float) -> None:
+    def __init__(self, source: Source, since: float) -> None:
         self.since = since
-        self.harness = harness
-        self.dialect = harnesses.dialect_of(harness)
+        self.path = source.path
+        self.harness = source.reader.name
+        self.dialect = harnesses.dialect_of(self.harness)
         self.session: Session | None = None
         self.open_calls: dict[str, list[Action]] = {}
         self.problems: list[Problem] = []
@@ -109,8 +110,11 @@ class Replayer:
                 return self._judge_result(session, fields)
             prompt = fields["messages"][0]["content"]
             return self._secrets(prompt, []) + self._custom_hits(session, "UserPromptSubmit", [], prompt=prompt)
-        except (Refusal, ValueError, TypeError, RecursionError):
-            # A model does send malformed calls, and the harness refuses them itself.
+        except ValueError:  # a model does send malformed calls, and the harness refuses them itself
+            return []
+        except Exception as fault:
+            cause = str(fault) if isinstance(fault, Refusal) else tail.cause(fault)
+            self.problems.append((self.path, f"a {kind} event could not be judged: {cause}", 1))
             return []
 
     def _judge_call(self, session: Session, fields: dict[str, Any]) -> list[Hit]:

@@ -165,6 +165,8 @@ class Trace:
 
     def end(self) -> None:
         """The transcript has gone quiet. A session that is resumed later ends again."""
+        if "counted" in self.notes:  # there is a cursor for every transcript, so ended ones are kept small
+            self.notes["counted"] = dict(list(self.notes["counted"].items())[-1:])
         for session in self.sessions.values():
             if session.last > session.ended:
                 session.ended = session.last
