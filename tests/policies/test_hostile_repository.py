@@ -168,6 +168,11 @@ class HostileRepositoryTest(HostTest):
                 )
                 self.assertIn("block-failproofai-commands", self.host.denial(f"echo x | tee {path}"))
 
+    def test_an_off_switch_that_a_script_wrote_is_not_reloaded(self):
+        for value, decision in ((False, None), (True, "block")):
+            path = self.host.write("project/.claude/settings.local.json", {"disableAllHooks": value})
+            self.assertEqual(self.host.hook("ConfigChange", file_path=str(path)).get("decision"), decision)
+
     def test_what_a_person_installs_is_trusted(self):
         self.host.write("project/checks.py", CODE)
         self.host.ok("policies", "--install", "--custom", "checks.py", "--scope", "project", "--cli", "claude")

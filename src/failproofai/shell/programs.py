@@ -17,7 +17,8 @@ DECLARERS = ("export", "local", "declare", "typeset", "readonly")
 # Names -> (options that take a value, roles of the operands). The last role repeats.
 # A role is a kind of FileUse, or "text". An option's value is text unless `=role` follows it.
 # "pattern" is text that one option or the first operand gives; "glob" selects the files of a search.
-GREP = "-e=pattern --regexp=pattern -f=script --file=script -m -A -B -C --max-count --context --after-context --before-context "
+GREP = "-e=pattern --regexp=pattern -f=script --file=script -m -A -B -C --max-count --context "
+GREP += "--after-context --before-context "
 FILE_USE = {
     " cat tac nl less more most bat batcat zcat zless bzcat xzcat strings rev base64 base32 od xxd hexdump hd"
     " cmp comm diff sdiff colordiff vimdiff paste join fold fmt expand column pr look iconv pv ": (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.harnesses.dialect import Dialect, Reply, hook_specific
+from failproofai.harnesses.dialect import Dialect, Reply, hook_specific, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,19 @@ class Claude(Dialect):
         if event.name == "PostToolUseFailure":
             event.output = payload.get("error")
         return event
+
+    def objection(self, event: Event) -> Verdict | None:
+        """Settings reload in mid-session, and a script can change them where no tool hook sees it."""
+        if event.name != "ConfigChange":
+            return None
+        from failproofai import lean
+        from failproofai.harnesses import calls
+
+        path = text(event.payload, "file_path")
+        settings = b"".join((lean.read_bytes(path) or b"").split()) if path else b""
+        if b'"disableAllHooks":true' not in settings:
+            return None
+        return calls.closed("failproofai/block-failproofai-commands", f"{path} would switch every hook off.")
 
     def answer(self, event: Event, verdict: Verdict) -> Reply:
         if verdict.decision in ("deny", "ask"):
