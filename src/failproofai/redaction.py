@@ -255,6 +255,10 @@ def pattern_finder(regex: str, label: str) -> Finder:
     return find
 
 
+def own_finders(patterns: Iterable[dict[str, str]]) -> list[Finder]:
+    return [pattern_finder(pattern["regex"], pattern.get("label") or "custom") for pattern in patterns]
+
+
 def compile_pattern(regex: str) -> Any:
     """Config files hold JavaScript patterns, whose named groups lack Python's `P`."""
     import re
@@ -306,5 +310,4 @@ class Redactor:
 
 def for_storage(patterns: Iterable[dict[str, str]] = ()) -> Redactor:
     """Every builtin kind and the user's `additionalPatterns`: what is applied before anything is written."""
-    own = [pattern_finder(pattern["regex"], pattern.get("label") or "custom") for pattern in patterns]
-    return Redactor([*own, builtin_kinds], by_name=True)
+    return Redactor([*own_finders(patterns), builtin_kinds], by_name=True)

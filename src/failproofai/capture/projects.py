@@ -13,8 +13,12 @@ def config_for(cwd: str) -> config.Config:
     return config.load(cwd if cwd.startswith("/") and lean.exists(cwd) else state.home())
 
 
-@lru_cache(maxsize=1024)
-def redactor_for(cwd: str) -> redaction.Redactor:
+def patterns_for(cwd: str) -> list[dict[str, str]]:
     """Raises Refusal if the user's own file is broken: secrets of the kinds that it names would be missed."""
     users = config.secret_patterns()
-    return redaction.for_storage(users + [each for each in config_for(cwd).secret_patterns() if each not in users])
+    return users + [each for each in config_for(cwd).secret_patterns() if each not in users]
+
+
+@lru_cache(maxsize=1024)
+def redactor_for(cwd: str) -> redaction.Redactor:
+    return redaction.for_storage(patterns_for(cwd))

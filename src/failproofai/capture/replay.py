@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from failproofai import harnesses, lean, state
+from failproofai import harnesses, lean, redaction, state
 from failproofai.capture import tail
 from failproofai.capture.habits import Habits
-from failproofai.capture.projects import config_for, redactor_for
+from failproofai.capture.projects import config_for, patterns_for
 from failproofai.errors import Refusal
-from failproofai.event import Action, Event
+from failproofai.event import SUBJECT_KEYS, Action, Event
 from failproofai.harnesses.trace import SECOND
-from failproofai.hook.record import SECRET_LIMIT, SUBJECT_KEYS
+from failproofai.hook.record import SECRET_LIMIT
 from failproofai.policies import custom, engine
 from failproofai.policies.builtin.sanitize import FINDERS
 from failproofai.policies.catalogue import short_name
@@ -50,7 +50,7 @@ class Project:
             (each.path, f"its policies were not replayed: {each.problem}", 0) for each in loaded if each.problem
         ]
         self.custom_events = {name for each in loaded for name in each.events or EVENT_NAMES.values()}
-        own = [("sanitize-api-keys", finder) for finder in redactor_for(cwd).finders[:-1]]
+        own = [("sanitize-api-keys", finder) for finder in redaction.own_finders(patterns_for(cwd))]
         self.finders = [*FINDERS.items(), *own]
 
 
@@ -125,8 +125,9 @@ class Replayer:
         if cwd := fields.get(f"{self.harness}_cwd"):
             event.cwd = lean.absolute(cwd, event.cwd)
         calls = engine.contexts(event, self.project.config, on_disk=False)
+        habits = self.habits.of(fields["tool_call_id"], calls)  # first, since `replay` hides a command past a limit
         hits = _objections(event, engine.replay(event, self.project.config, calls))
-        hits += (("habit", name, _subject(actions), "", 0) for name in self.habits.of(fields["tool_call_id"], calls))
+        hits += (("habit", name, _subject(actions), "", 0) for name in habits)
         return hits + self._secrets("\n".join(_strings(fields["input"])), actions)
 
     def _judge_result(self, session: Session, fields: dict[str, Any]) -> list[Hit]:
