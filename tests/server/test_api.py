@@ -201,6 +201,9 @@ class DeployTest(CollectorTest):
                     self.host.write("other/a.json", RULES), self.host.home / "missing.py"):  # fmt: skip
             done = self.host.run("deploy", good, bad)
             self.assertEqual((done.returncode, bad.name in done.stderr), (1, True), done.stderr)
+        self.host.write("helper.py", "")
+        policy = "from failproofai import policy\nimport helper\npolicy('p')(lambda call: None)\n"
+        self.assertIn("helper", self.host.run("deploy", self.host.write("e.py", policy)).stderr)
         self.assertEqual(self.state(), (0, []))
 
     def test_a_machine_enforces_a_deployment_and_its_denial_comes_back(self):

@@ -1,8 +1,11 @@
 """Who gets to see the pages, and that any event can be shown. The browser's view is in live/live_pages.py."""
 
 import html
+import os
+import pty
 import random
 import re
+import subprocess
 import time
 from urllib.parse import quote
 
@@ -155,6 +158,25 @@ class DashboardTest(ServerTest):
         for wrong in ("", server.prefix[:-1], self.start("dashboard").prefix):
             server.prefix = wrong
             self.assertEqual({server.call(path).status for path in (*PAGES, "/style.css")}, {403})
+
+    def test_the_bare_command_on_a_terminal_opens_a_browser_with_no_secret_in_its_arguments(self):
+        script = self.host.write("browser", '#!/bin/sh\necho "opened $1 $(cat "${1#file://}")"\n')
+        script.chmod(0o700)
+        ours, theirs = pty.openpty()
+        env = {**self.host.env, "DISPLAY": ":none", "BROWSER": str(script)}
+        with subprocess.Popen(self.host.argv(), env=env, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            os.close(theirs)
+            with open(ours) as terminal:
+                url = terminal.readline().split()[-1]
+                opened = next(line for line in terminal if line.startswith("opened"))
+                process.terminate()
+                process.wait()
+        self.assertRegex(opened, rf'^opened file://\S+ <meta .*url={url}"')
+        self.assertFalse(os.path.exists(opened.split()[1].removeprefix("file://")))
+
+    def test_a_damaged_store_is_announced(self):
+        self.host.write(".failproofai/store/events.db", "no database" * 100)
+        self.assertIn("A damaged store was set aside", self.start("dashboard").call("/").text)
 
     def test_empty_pages_say_what_to_do(self):
         server = self.start("dashboard")

@@ -243,3 +243,8 @@ class FaultTest(StoreTest):
             self.assertIn("the store was damaged", self.host.run("events").stderr)
             self.assertEqual([file.read_bytes() == damaged for file in self.file.parent.glob("damaged-*.db")], [True])
             self.assertEqual(self.commands(), ["sudo a"])
+
+    def test_damage_inside_an_event_is_named(self):
+        fleet.fill(self.host, fleet.events(100))
+        self.file.write_bytes(self.file.read_bytes().replace(b'"outcome":"completed"', b"\xff" * 21))
+        self.assertIn("the store is damaged", self.host.run("events").stderr)

@@ -205,6 +205,8 @@ class QueryTest(unittest.TestCase):
                 {s["session_id"]: s["event_count"] for s in sessions}, Counter(e["session_id"] for e in kept)
             )
             self.assertEqual(sum(s["input_tokens"] for s in sessions), sum(e.get("input_tokens", 0) for e in kept))
+            starts = {event["session_id"]: time_of(event) for event in sorted(kept, key=time_of, reverse=True)}
+            self.assertEqual({s["session_id"]: s["first_ts"] for s in sessions}, starts)
             self.assertEqual(sum(s["blocked"] for s in sessions), effects["blocked"])
 
     def test_upstreams_events_get_a_harness_an_effect_and_their_rolled_up_count(self):

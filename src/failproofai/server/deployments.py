@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import sqlite3
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -93,7 +94,13 @@ def _checked(path: str) -> tuple[bytes, str]:
     if Path(path).stat().st_size > wire.BODY_LIMIT:
         raise Refusal(f"{path} is over the limit of 8 MiB")
     content = lean.read_bytes(path) or b""
-    custom.check_file(str(Path(path).absolute()))
+    with tempfile.TemporaryDirectory() as folder:  # alone, as machines get it: a file beside it would not be there
+        copy = Path(folder, Path(path).name)
+        copy.write_bytes(content)
+        try:
+            custom.check_file(str(copy))
+        except Refusal as refusal:
+            raise Refusal(str(refusal).replace(str(copy), path)) from None
     return content, language
 
 

@@ -48,12 +48,10 @@ def open_registry(create: bool = True) -> Iterator[sqlite3.Connection]:
     exists = os.path.exists(path())
     if create and not exists:
         state.create()
-    try:
+    with connection.explaining(path()):
         if exists and not create and not os.access(os.path.dirname(path()), os.W_OK):
             db = connection.connect_read_only(path(), MIGRATIONS)
         else:
             db = connection.connect(path(), MIGRATIONS, wait=10) if exists or create else None
         with closing(db or connection.connect(":memory:", MIGRATIONS)) as opened:
             yield opened
-    except sqlite3.Error as problem:
-        raise connection.explained(path(), problem) from None

@@ -8,6 +8,7 @@ from __future__ import annotations
 import hmac
 import pkgutil
 import secrets
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -160,4 +161,7 @@ def _status(refusal: Refusal) -> int:
     """Whatever is not the caller's fault, such as a busy store or a full disk, is worth trying again."""
     if isinstance(refusal, KeyRefusal):
         return refusal.http_status
-    return 400 if isinstance(refusal, BadUsage) else 503
+    if isinstance(refusal, BadUsage):
+        return 400
+    print(f"Error: {refusal}", file=sys.stderr)  # only the operator can mend it
+    return 503

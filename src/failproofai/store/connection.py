@@ -74,10 +74,15 @@ def is_damage(problem: BaseException | None) -> bool:
     return type(problem) is sqlite3.DatabaseError
 
 
-def explained(path: str, problem: sqlite3.Error) -> Refusal:
-    if "locked" in str(problem):
-        return TryLater(f"{path} is busy with another process's write; try again")
-    return Refusal(f"cannot use {path}: {problem}")
+@contextmanager
+def explaining(path: str) -> Iterator[None]:
+    """SQLite's faults leave the block as refusals."""
+    try:
+        yield
+    except sqlite3.Error as problem:
+        if "locked" in str(problem):
+            raise TryLater(f"{path} is busy with another process's write; try again") from None
+        raise Refusal(f"cannot use {path}: {problem}") from None
 
 
 def _version(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> int:

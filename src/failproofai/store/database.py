@@ -238,13 +238,13 @@ def open_store(wait: float = connection.WAIT_SECONDS) -> Iterator[Store]:
 
     SQLite's faults leave the block as Refusal, or as TryLater if the store stayed busy. A damaged file is
     set aside: if that shows on opening, work goes on with a new store after a warning on stderr.
-    Do not fork while it is open: a child must not inherit the connection.
+    A forked child must not use or close it.
     """
     file = path()
     if not exists():
         state.create()
     inode = _inode(file)
-    try:
+    with connection.explaining(file):
         try:
             db = connection.connect(file, schema.MIGRATIONS, wait)
         except sqlite3.DatabaseError as problem:
@@ -261,8 +261,6 @@ def open_store(wait: float = connection.WAIT_SECONDS) -> Iterator[Store]:
             raise
         finally:
             db.close()
-    except sqlite3.Error as problem:
-        raise connection.explained(file, problem) from None
 
 
 def _inode(file: str) -> int | None:

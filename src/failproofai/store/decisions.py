@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from failproofai.errors import Refusal
 from failproofai.store import rows, spool, wire
 
@@ -30,14 +32,13 @@ CARRIED = {
 def prepare(line: bytes, machine: Identity) -> list[rows.Row]:
     """No rows for a line that is torn, or otherwise not a record."""
     try:
-        record = wire.decode(line)
+        record = json.loads(text := line.decode().strip())
         if record["v"] > spool.VERSION:
             raise Refusal(
                 f"{spool.folder()} holds records of format {record['v']}, and this failproofai knows up to"
                 f" {spool.VERSION}. They are kept; upgrade it to read them"
             )
         # By identity too: a line that is read again after a crash may by then be stamped with another machine id.
-        text = line.decode().strip()
         return [rows.prepare(event, event["type"] + text) for event in pair(record, machine)]
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return []

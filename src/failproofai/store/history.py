@@ -158,10 +158,8 @@ def _open(stack: ExitStack) -> tuple[Store, bool]:
             return stack.enter_context(database.open_store(DRAIN_WAIT)), True
         except (Refusal, OSError):  # read-only, full, or just now being created; any other fault shows again below
             pass
-    try:
-        db = connection.connect_read_only(file, schema.MIGRATIONS) if database.exists() else None
-    except sqlite3.Error as problem:
-        raise connection.explained(file, problem) from None
+    stack.enter_context(connection.explaining(file))
+    db = connection.connect_read_only(file, schema.MIGRATIONS) if database.exists() else None
     store = database.Store(db) if db else database.in_memory()
     stack.callback(store.db.close)
     return store, False

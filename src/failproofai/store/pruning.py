@@ -14,18 +14,22 @@ if TYPE_CHECKING:
 STEP = 20_000  # events or pages in one transaction: other writers get their turn, and the journal stays small
 
 _DOOMED = "ts < :before AND id <= :through AND (:force OR id NOT IN (SELECT event FROM rejections))"
+_IN_PART = """SELECT ts, id FROM events INDEXED BY events_by_session WHERE session = parts.session
+              AND series = parts.series AND ts BETWEEN parts.first_ts AND parts.last_ts ORDER BY ts"""
 # Takes the events in `doomed` out of the store and out of its totals.
 _DELETE = (
     "INSERT OR IGNORE INTO seen SELECT key FROM doomed ORDER BY key",
     "DELETE FROM events WHERE id IN (SELECT id FROM doomed)",
     "DELETE FROM rejections WHERE event IN (SELECT id FROM doomed)",
-    "DELETE FROM parts WHERE session IN (SELECT session FROM doomed)",
-    """INSERT INTO parts
-       SELECT session, series, count(*), sum(input_tokens), sum(output_tokens), min(ts), max(ts), min(id), max(id)
-       FROM events INDEXED BY events_by_session WHERE session IN (SELECT session FROM doomed) GROUP BY 1, 2""",
     schema.FRESH,
-    f"""INSERT INTO fresh (session, series, hour, events, weight, last_ts)
-        SELECT session, series, ts / {schema.HOUR}, -count(*), -sum(weight), max(ts) FROM doomed GROUP BY 1, 2, 3""",
+    f"""INSERT INTO fresh
+        SELECT session, series, ts / {schema.HOUR}, -count(*), -sum(weight), -sum(input_tokens), -sum(output_tokens),
+               min(ts), max(ts), min(id), max(id)
+        FROM doomed GROUP BY 1, 2, 3""",
+    schema.COUNT_PARTS,
+    "DELETE FROM parts WHERE events = 0 AND session IN (SELECT session FROM fresh)",
+    f"""UPDATE parts SET (first_ts, first_id) = ({_IN_PART} LIMIT 1), (last_ts, last_id) = ({_IN_PART} DESC LIMIT 1)
+        WHERE (session, series) IN (SELECT session, series FROM fresh)""",
     *schema.COUNT_FRESH,
     "DELETE FROM fresh",
     """UPDATE series SET last_ts = (SELECT max(ts) FROM events WHERE series = series.id)
@@ -59,8 +63,8 @@ def _delete_some(store: Store, limits: dict[str, int]) -> int | None:
     """The time from which to go on, or None at the end."""
     with store.transaction():
         store.db.execute(
-            "CREATE TEMP TABLE doomed AS SELECT id, ts, key, session, series, weight FROM events"
-            f" INDEXED BY events_by_time WHERE ts >= :start AND {_DOOMED} ORDER BY ts LIMIT {STEP}",
+            "CREATE TEMP TABLE doomed AS SELECT id, ts, key, session, series, weight, input_tokens, output_tokens"
+            f" FROM events INDEXED BY events_by_time WHERE ts >= :start AND {_DOOMED} ORDER BY ts LIMIT {STEP}",
             limits,
         )
         newest: int | None = store.value("SELECT max(ts) FROM doomed")

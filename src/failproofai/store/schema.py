@@ -83,6 +83,16 @@ FRESH = """
         session, series, hour, events, weight, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
     )"""
 _LABELLED = "fresh CROSS JOIN series ON series.id = series"
+COUNT_PARTS = """
+    INSERT INTO parts
+    SELECT session, series, events, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
+    FROM fresh WHERE true
+    ON CONFLICT (session, series) DO UPDATE SET
+        events = events + excluded.events,
+        input_tokens = input_tokens + excluded.input_tokens,
+        output_tokens = output_tokens + excluded.output_tokens,
+        first_ts = min(first_ts, excluded.first_ts), last_ts = max(last_ts, excluded.last_ts),
+        first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id)"""
 COUNT_FRESH = (
     """INSERT INTO series (id, events, last_ts) SELECT series, sum(events), max(last_ts) FROM fresh GROUP BY 1
        ON CONFLICT (id) DO UPDATE SET
@@ -109,15 +119,7 @@ ROLL_UP = (
         SELECT session, series, ts / {HOUR}, count(*), sum(weight), sum(input_tokens), sum(output_tokens),
                min(ts), max(ts), min(id), max(id)
         FROM events NOT INDEXED WHERE id > :after GROUP BY 1, 2, 3""",
-    """INSERT INTO parts
-       SELECT session, series, events, input_tokens, output_tokens, first_ts, last_ts, first_id, last_id
-       FROM fresh WHERE true
-       ON CONFLICT (session, series) DO UPDATE SET
-           events = events + excluded.events,
-           input_tokens = input_tokens + excluded.input_tokens,
-           output_tokens = output_tokens + excluded.output_tokens,
-           first_ts = min(first_ts, excluded.first_ts), last_ts = max(last_ts, excluded.last_ts),
-           first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id)""",
+    COUNT_PARTS,
     *COUNT_FRESH,
     "DELETE FROM fresh",
 )

@@ -12,6 +12,8 @@ import json
 import re
 from datetime import datetime, timedelta
 
+from failproofai.errors import Refusal
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -97,8 +99,11 @@ def encode(event: Event) -> bytes:
 
 
 def decode(line: bytes) -> Event:
-    """A stored event, parsed."""
-    parsed: Event = json.loads(line.decode())
+    """A stored event, parsed. It was checked on the way in, so a fault here is damage that SQLite cannot see."""
+    try:
+        parsed: Event = json.loads(line.decode())
+    except ValueError:
+        raise Refusal("a stored event is unreadable, so the store is damaged; move store/events.db aside") from None
     return parsed
 
 

@@ -11,7 +11,7 @@ from failproofai.server.pages.layout import Visit
 from failproofai.server.pages.markup import Child, Html, tag
 from failproofai.server.pages.period import Period
 from failproofai.server.web import Response
-from failproofai.store import history, totals, wire
+from failproofai.store import database, history, totals, wire
 
 TOP_POLICIES = 6
 MACHINE_COLUMNS = ("Machine", "Environment", "Last contact", "Last event", "Deployment", "#Events")
@@ -24,8 +24,12 @@ def page(visit: Visit) -> Response:
         objections = totals.objections(recorded, period.since)
         active = totals.machines(recorded)
     fleet = _machines(active)
+    damage = [
+        tag("p.notice.blocked", "A damaged store was set aside, and its events are not shown: ", tag("code", file))
+        for file in database.damaged_files()
+    ]
     if not active:
-        return layout.page(visit, "Overview", tag("div.card", layout.first_steps(visit)), fleet)
+        return layout.page(visit, "Overview", damage, tag("div.card", layout.first_steps(visit)), fleet)
     total = sum(counts.values(), Counter[str]())
     figures = [("Decisions", f"{sum(total.values()):,}", "", period.events(type="hook_completed"))]
     figures += [
@@ -37,6 +41,7 @@ def page(visit: Visit) -> Response:
     return layout.page(
         visit,
         "Overview",
+        damage,
         layout.tiles(figures),
         tag(
             "div.columns",
