@@ -80,7 +80,7 @@ def compare(name, options, host, sink, file, args):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=200_000)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
     host, sink = Host(), Loopback(Counter)
     try:

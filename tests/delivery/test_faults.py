@@ -209,7 +209,7 @@ class EventsThatAreNeverTaken(DeliveryTest):
 
     def test_a_server_that_refuses_everything_has_nothing_set_aside(self):
         self.sink.routes["/v1/events"] = answer(400)
-        self.assertIn("Events 20 still queued; nothing", self.fails("flush"))
+        self.assertIn("flush: 20 still queued. See", self.fails("flush"))
         self.assertEqual(len(self.sink.uploads()), 1)
 
     def test_many_hopeless_events_do_not_starve_one_that_became_acceptable(self):

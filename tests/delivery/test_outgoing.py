@@ -107,7 +107,7 @@ class WithoutTranscripts(DeliveryTest):
 
     def test_upstreams_switch_for_hook_events_holds(self):
         self.host.write(".failproofai/config.json", {"collector": {"hooks_verbosity": "off"}})
-        self.connect()
+        self.assertIn("held back", self.connect())
         self.host.denial("ls")
         ids = add_sdk_events(self.host, 1)
         self.host.ok("flush")

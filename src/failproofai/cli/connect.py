@@ -131,6 +131,8 @@ def _print_identity() -> None:
         print("Prompts, commands and tool text are shared, with secrets redacted; --no-transcripts keeps them here.")
     else:
         print("No prompt, command or tool text leaves this host; --transcripts shares them.")
+    if not Sharing().hooks:
+        print("Hook decisions are held back by collector.hooks or hooks_verbosity in config.json.")
 
 
 def _print_backlog(name: str) -> None:

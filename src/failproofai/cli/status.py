@@ -62,6 +62,8 @@ def _lines(status: dict[str, Any]) -> Iterator[Line]:
         yield "Export", f"{counted(status['unexported'], 'event')} not exported yet"
     if status["connected"] or not status["transcripts"]:
         yield "Transcripts", "shared" if status["transcripts"] else "off: no prompt, command or tool text leaves"
+    if not status["hook_events"]:
+        yield "Hook events", "held back by collector.hooks or hooks_verbosity in config.json"
     if step := _next_step(status):
         yield "Next", step
 

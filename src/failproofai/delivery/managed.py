@@ -181,7 +181,7 @@ def _error(policy: dict[str, Any]) -> dict[str, Any] | None:
             raise Refusal("its file is missing or was changed")
         custom.check_file(path)
     except Refusal as refusal:
-        message = str(refusal).replace(path, policy["id"])
+        message = str(refusal).removeprefix(f"{path} cannot run: ").replace(path, policy["id"])
         return {"id": policy["id"], "version": policy["version"], "kind": "daemon", "message": message}
     return None
 

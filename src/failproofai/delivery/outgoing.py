@@ -106,7 +106,7 @@ def ndjson(lines: list[bytes], stamps: Stamps) -> bytes:
     """A quote inside a JSON string is escaped, so nothing here can match in a prompt or a tool's output."""
     body = b"\n".join([*lines, b""])
     for old, new in stamps["renames"]:
-        body = body.replace(old.encode(), new.encode())
+        body = new.encode().join(body.rsplit(old.encode()))  # `replace` searches twice, and forwards, which is slower
     for origin, suffix in stamps["suffixes"].items():
         if (mark := origin.encode()) in body:
             body = b"\n".join(_qualified(line, suffix) if mark in line else line for line in body.split(b"\n"))

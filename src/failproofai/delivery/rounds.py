@@ -33,7 +33,8 @@ class Progress:
         left = " and ".join(f"{count:,} {what}" for count, what in counts if count)
         if not left:
             return ""
-        return f"{self.endpoint.url}: {self.error + '. ' if self.error else ''}Events {left}; nothing is lost."
+        cause = f"{self.error}. " if self.error else ""
+        return f"{self.endpoint.url}: {cause}Kept for the next flush: {left}. See `failproofai config --status`."
 
 
 class Report:

@@ -59,6 +59,8 @@ class Sender:
     def run(self) -> None:
         """Raises Failure if the round ends early."""
         self.queue.open()
+        # Once it has freed so large a block, glibc keeps each batch's memory for the next: a fifth of a drain's time.
+        bytes(24 << 20)
         # A position that is lost to a power cut costs only a resend, which is not worth a disk flush for each batch.
         self.store.db.execute("PRAGMA synchronous = NORMAL")
         try:

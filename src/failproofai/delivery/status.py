@@ -21,6 +21,7 @@ def describe() -> dict[str, Any]:
         "machine": vars(identity),
         "organisation": machine.section(machine.credentials(), "org").get("name"),
         "transcripts": Sharing().transcripts,
+        "hook_events": Sharing().hooks,
         "destinations": [{"kind": endpoint.kind, "url": endpoint.url} for endpoint in endpoints],
         "managed_policies": {
             "url": source and source[0].url,
