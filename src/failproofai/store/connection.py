@@ -82,7 +82,8 @@ def explaining(path: str) -> Iterator[None]:
     except sqlite3.Error as problem:
         if "locked" in str(problem):
             raise TryLater(f"{path} is busy with another process's write; try again") from None
-        raise Refusal(f"cannot use {path}: {problem}") from None
+        hint = "; is the disk full?" if "I/O" in str(problem) else ""
+        raise Refusal(f"cannot use {path}: {problem}{hint}") from None
 
 
 def _version(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> int:

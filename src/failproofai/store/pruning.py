@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from failproofai.store import schema
 from failproofai.store.filters import EARLIEST, LATEST
 
@@ -11,7 +13,8 @@ if TYPE_CHECKING:
 
     from failproofai.store.database import Store
 
-STEP = 20_000  # events or pages in one transaction: other writers get their turn, and the journal stays small
+# Events, or pages, in one transaction. Other writers get their turn, and the journal fits on a nearly full disk.
+LEAST_STEP, MOST_STEP, JOURNAL_BYTES_EACH = 16, 20_000, 64 << 10
 
 _DOOMED = "ts < :before AND id <= :through AND (:force OR id NOT IN (SELECT event FROM rejections))"
 _IN_PART = """SELECT ts, id FROM events INDEXED BY events_by_session WHERE session = parts.session
@@ -52,10 +55,12 @@ def prune(store: Store, before: int, destinations: Iterable[str], force: bool, d
         f"SELECT count(*), total({_DOOMED}) FROM events WHERE ts < :before", limits
     ).fetchone()
     if not dry_run:
+        store.db.execute("PRAGMA secure_delete = FAST")  # freed pages are cut off, not first blanked in the journal
         start: int | None = EARLIEST
         while start is not None:
             start = _delete_some(store, {**limits, "start": start})
-        _shrink(store)
+            _shrink(store)
+        store.db.executescript("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")  # it awaits readers
     return int(doomed), old - int(doomed)
 
 
@@ -64,7 +69,7 @@ def _delete_some(store: Store, limits: dict[str, int]) -> int | None:
     with store.transaction():
         store.db.execute(
             "CREATE TEMP TABLE doomed AS SELECT id, ts, key, session, series, weight, input_tokens, output_tokens"
-            f" FROM events INDEXED BY events_by_time WHERE ts >= :start AND {_DOOMED} ORDER BY ts LIMIT {STEP}",
+            f" FROM events INDEXED BY events_by_time WHERE ts >= :start AND {_DOOMED} ORDER BY ts LIMIT {_step(store)}",
             limits,
         )
         newest: int | None = store.value("SELECT max(ts) FROM doomed")
@@ -78,9 +83,14 @@ def _delete_some(store: Store, limits: dict[str, int]) -> int | None:
 
 def _shrink(store: Store) -> None:
     """In place, since VACUUM needs room for a second copy, and people prune when the disk is full."""
-    for _ in range(0, store.value("PRAGMA freelist_count"), STEP // 10):
-        store.db.executescript(f"PRAGMA incremental_vacuum({STEP // 10})")
-    store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    step = _step(store)
+    for _ in range(0, store.value("PRAGMA freelist_count"), step):
+        store.db.executescript(f"PRAGMA wal_checkpoint; PRAGMA incremental_vacuum({step}); PRAGMA wal_checkpoint")
+
+
+def _step(store: Store) -> int:
+    disk = os.statvfs(store.value("SELECT CAST(file AS BLOB) FROM pragma_database_list WHERE name = 'main'") or "/")
+    return min(max(disk.f_bavail * disk.f_frsize // JOURNAL_BYTES_EACH, LEAST_STEP), MOST_STEP)
 
 
 def size(store: Store) -> int:

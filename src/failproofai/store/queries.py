@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 # A common filter fills its page from the nearest rows, so this many pages' worth are tried first.
 NEAR = 10
-# Text is searched series by series only if those that match hold less than this share of all events.
-RARE = 1 / 10
+# Fewer series than this, with a smaller share of all events, are quicker to go through than to come across.
+FEW, RARE = 2000, 1 / 10
 
 
 def event_places(store: Store, wanted: Filter, limit: int, after: Place | None, oldest_first: bool) -> list[Place]:
@@ -49,7 +49,7 @@ def event_places(store: Store, wanted: Filter, limit: int, after: Place | None, 
         return near
     if not (on_text[0] or oldest_first):
         since = max(since, _reach(store, on_series, until - 1, limit))
-    index = "events_by_time" if on_text[0] and not _is_rare(store, on_series) else "events_by_series"
+    index = "events_by_time" if on_text[0] and not _rare_series(store, on_series) else "events_by_series"
     return through(index, since, until, _in_series(on_series, since))
 
 
@@ -67,22 +67,18 @@ def session_places(store: Store, wanted: Filter, limit: int, after: Place | None
         return f"SELECT last_ts, id, session_id FROM sessions {plan} WHERE {sql} {order}", values
 
     plan = "" if wanted.sessions else "INDEXED BY sessions_by_time"
-    labelled = _labelled("parts", wanted.on_series())
-    if not labelled[0]:
+    on_series = wanted.on_series()
+    if not on_series[0]:
         return store.db.execute(*latest(plan, limit)).fetchall()
-    sql, values = latest(plan, limit * NEAR)
-    query = (
-        f"SELECT * FROM ({sql}) AS near WHERE EXISTS (SELECT 1 FROM parts WHERE session = near.id AND {labelled[0]})"
-    )
-    found = store.db.execute(
-        f"{query} ORDER BY last_ts DESC, id DESC LIMIT ?", (*values, *labelled[1], limit)
-    ).fetchall()
-    if len(found) < limit:
-        sql, values = _in_series(wanted.on_series(), EARLIEST)
-        found = store.db.execute(
-            *latest("NOT INDEXED", limit, (f"id IN (SELECT session FROM parts WHERE {sql})", values))
-        ).fetchall()
-    return found
+    if not (series := _rare_series(store, on_series)):
+        (near, values), labelled = latest(plan, limit * NEAR), _labelled("parts", on_series)
+        has_part = f"EXISTS (SELECT 1 FROM parts WHERE session = near.id AND {labelled[0]})"
+        query = f"SELECT * FROM ({near}) AS near WHERE {has_part} ORDER BY last_ts DESC, id DESC LIMIT ?"
+        if len(found := store.db.execute(query, (*values, *labelled[1], limit)).fetchall()) == limit:
+            return found
+    sql, values = series or _in_series(on_series, EARLIEST)
+    has_parts = f"id IN (SELECT session FROM parts WHERE {sql})", values
+    return store.db.execute(*latest("NOT INDEXED", limit, has_parts)).fetchall()
 
 
 def _labelled(table: str, on_series: Condition) -> Condition:
@@ -103,9 +99,14 @@ def _reach(store: Store, on_series: Condition, before: int, limit: int) -> int:
     return EARLIEST if found is None else found
 
 
-def _is_rare(store: Store, on_series: Condition) -> bool:
-    query = f"SELECT total(events * ({on_series[0]} != 0)) <= total(events) * ? FROM series"
-    return bool(store.value(query, *on_series[1], RARE))
+def _rare_series(store: Store, on_series: Condition) -> Condition | None:
+    """Names the matching series, if they are few and hold a small share of all events."""
+    found = store.db.execute(f"SELECT id, events FROM series WHERE {on_series[0]} LIMIT {FEW}", on_series[1]).fetchall()
+    if len(found) == FEW or sum(events for _, events in found) > RARE * store.value(
+        "SELECT total(events) FROM machines"
+    ):
+        return None
+    return f"series IN ({','.join(str(series) for series, _ in found)})", []
 
 
 def session_parts(store: Store, session_id: str) -> list[dict[str, Any]]:
