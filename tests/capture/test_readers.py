@@ -173,6 +173,7 @@ class Cursor(CaptureTest):
         before = self.backfill()
         self.assertEqual(before[0]["timestamp"], "2027-01-02T09:58:00.000000Z")
         records = [json.loads(line) for line in path.read_text().splitlines()]
+        records[0] = dict(reversed(records[0].items()))
         failure = {"type": "turn_ended", "status": "error", "error": "quota"}
         path.write_text(lines({"type": "metadata"}, *records[:-1], records[1], records[1], failure))
         self.assertEqual(

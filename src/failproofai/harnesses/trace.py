@@ -22,6 +22,7 @@ RESPONSES_KEPT = 8
 ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d{1,6})\d*)?(?:Z|([+-]\d\d):?(\d\d)?)?")
 # Python accepts NaN and Infinity, which are not JSON and could not be passed on.
 parse_json = json.JSONDecoder(strict=False, parse_constant=str).decode
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False, default=ascii).encode
 
 
 class Session:
@@ -92,6 +93,11 @@ class Trace:
         if time != self.time:
             self.time, self.index = time, 0
         self.key, self.first = key, len(self.entries)
+
+    def begin_stamped(self, name: object, moment: object) -> None:
+        """For a record whose copies have its time too, and whose `name` could be used again later."""
+        self.begin("", moment)
+        self.key = f"{name}:{self.time}"
 
     def prompt(self, text: str, typed_id: str = "") -> None:
         """`typed_id` is the record's id, if the transcript shows that a person typed this."""
@@ -249,7 +255,7 @@ def tokens_of(usage: Any, names: Sequence[str]) -> list[int]:
 
 def digest(value: object) -> str:
     """A short name for some content, for records that have no id of their own."""
-    data = ascii(value).encode()
+    data = _canonical(value).encode()
     return f"{zlib.crc32(data):x}{zlib.adler32(data):x}"
 
 

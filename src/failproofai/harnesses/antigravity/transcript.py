@@ -39,9 +39,8 @@ class Antigravity(Reader):
         if record.get("source") == "SYSTEM" or kind in NOT_RESULTS:
             return
         # A step that was RUNNING is written again. After a rewind its number is used again, at a later time.
-        key = f"{trace.session.id}:{step}:{record['created_at']}"
         is_running = record.get("status") == "RUNNING"
-        trace.begin(f"{key}:running" if is_running else key, record["created_at"])
+        trace.begin_stamped(f"{trace.session.id}:{step}:{is_running}", record["created_at"])
         if kind == "USER_INPUT":
             text = text_of(record.get("content"))
             trace.prompt("" if is_running else tagged(text, "USER_REQUEST") or text)

@@ -49,7 +49,7 @@ class Claude(Reader):
         if kind == "assistant" and "held" in trace.notes and trace.notes["held"][0] != message.get("id"):
             self.settle(trace)
         # A fork repeats records under a new session id, with the same uuid and time.
-        trace.begin(f"{record.get('uuid') or digest(record)}:{record['timestamp']}", record["timestamp"])
+        trace.begin_stamped(record.get("uuid") or digest(record), record["timestamp"])
         if kind == "user":
             self._read_user(record, trace)
         elif record.get("isApiErrorMessage"):

@@ -39,7 +39,7 @@ class Codex(Reader):
             trace.enter(trace.session.id, payload.get("cwd")).model = words(payload.get("model"))
         elif kind in ("response_item", "event_msg", "token_usage_record"):
             place = record["ordinal"] if "ordinal" in record else digest(payload)
-            trace.begin(f"{trace.session.id}:{record['timestamp']}:{place}", record["timestamp"])
+            trace.begin_stamped(f"{trace.session.id}:{place}", record["timestamp"])
             if kind == "response_item":
                 _read_item(payload, trace)
             elif kind == "event_msg":

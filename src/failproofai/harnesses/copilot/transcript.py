@@ -38,7 +38,7 @@ class Copilot(Reader):
             trace.position["copilot_agent_id"] = record["agentId"]
         model = data.get("newModel") or data.get("selectedModel") or data.get("model") or field(data, "usage", "model")
         session.model = words(model) or session.model
-        trace.begin(f"{record.get('id') or digest(record)}:{record['timestamp']}", record["timestamp"])
+        trace.begin_stamped(record.get("id") or digest(record), record["timestamp"])
         if kind == "user.message":
             trace.prompt(text_of(data.get("content")))
         elif kind == "assistant.message":

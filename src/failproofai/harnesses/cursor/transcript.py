@@ -44,6 +44,8 @@ class Cursor(Reader):
     def read(self, record: Record, trace: Trace) -> None:
         role = record.get("role")
         has_failed = record.get("type") == "turn_ended" and record.get("status") in ("error", "aborted")
+        if role not in ("user", "assistant", "system", None):
+            raise ValueError("a message has an unknown role")
         if role not in ("user", "assistant") and not has_failed:
             return
         # A rewrite moves lines and drops some, so a record is known by its content and which repeat of it it is.

@@ -46,7 +46,7 @@ class Factory(Reader):
             return
         message = record["message"]
         # The title in line 1 is rewritten, which moves every other line.
-        trace.begin(f"{record.get('id') or digest(record)}:{record['timestamp']}", record["timestamp"])
+        trace.begin_stamped(record.get("id") or digest(record), record["timestamp"])
         if message.get("role") == "assistant":
             trace.session.model = words(message.get("modelId")) or trace.session.model
             blocks.read_assistant(message["content"], trace)

@@ -48,7 +48,7 @@ class Goose(Reader):
         content, metadata = parse_json(record["content_json"]), parse_json(record["metadata_json"] or "{}") or {}
         # A rewind or a compaction writes a session's rows again, with new row ids.
         name = digest([block.get("id") or block.get("text") for block in content])
-        trace.begin(f"{trace.session.id}:{record['message_id']}:{record['mark']}:{name}", record["mark"])
+        trace.begin_stamped(f"{trace.session.id}:{record['message_id']}:{name}", record["mark"])
         trace.session.model = words(field(metadata, "inference", "requestedModel")) or trace.session.model
         for block in content:
             kind = block.get("type")

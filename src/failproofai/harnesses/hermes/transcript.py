@@ -64,7 +64,7 @@ class Hermes(Reader):
         if text.startswith(STRUCTURED):
             text = text_of(parse_json(text[len(STRUCTURED) :]))
         name = digest((role, record["tool_call_id"] or record["tool_calls"] or text))
-        trace.begin(f"{trace.session.id}:{record['mark']}:{name}", record["mark"])
+        trace.begin_stamped(f"{trace.session.id}:{name}", record["mark"])
         if role == "user":
             trace.prompt(text)
         elif role == "assistant":

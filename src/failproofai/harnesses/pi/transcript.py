@@ -38,7 +38,7 @@ class Pi(Reader):
             trace.session.model = words(record.get("modelId"))
         elif kind in ("message", "usage"):
             # A fork repeats records under a new session id, with the same id and time.
-            trace.begin(f"{record.get('id') or digest(record)}:{record['timestamp']}", record["timestamp"])
+            trace.begin_stamped(record.get("id") or digest(record), record["timestamp"])
             if kind == "message":
                 self.read_message(record["message"], trace)
             else:
