@@ -74,6 +74,7 @@ WORDS = {
     "cd /a; cd b; cd -; (cd /c); a $PWD $(pwd)": ["a", "/a", "/a"],
     "pushd /a; popd; a $(dirname $PWD)": ["a", "/h"],
     'echo "x y" | while read p q; do a $q; done': ["a", "y"],
+    "echo y | while IFS= read -r p; do a $p $IFS; done": ["a", "y", "$IFS"],
     "printf -v x '%s-%s' 1 2; a $x": ["a", "1-2"],
     "find /d -name '*.c' -o -name '*.h' | xargs a": ["a", "/d/**/*.c", "/d/**/*.h"],
     "find /d -path ./x -prune -o -print | xargs a": ["a", "/d/**"],

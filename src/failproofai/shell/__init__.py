@@ -15,7 +15,7 @@ def read(text: str, cwd: str, home: str, project: str = "") -> list[Command]:
     """Every command, wrappers and what they wrap alike. Raises Refusal past a limit."""
     walker = _walker(text, home, project or cwd)
     walker.run_text(text.replace("\0", ""), Scope(cwd), None)
-    return walker.commands
+    return walker.finish()
 
 
 def read_code(language: str, code: str, cwd: str, home: str, project: str = "") -> list[Command]:
@@ -24,7 +24,7 @@ def read_code(language: str, code: str, cwd: str, home: str, project: str = "") 
 
     walker = _walker(code, home, project or cwd)
     run_code(walker, Scope(cwd), language, code.replace("\0", ""), None, [])
-    return walker.commands
+    return walker.finish()
 
 
 def _walker(text: str, home: str, project: str) -> Walker:

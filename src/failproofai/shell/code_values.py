@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 END = ("sign", "")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 MEMBER_SIGNS = (".", "::", "->", "?.")
-TESTS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "is", "?")
+TESTS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "is", "not", "?")
 FALLBACKS = ("||", "??", "or", "if")
 CALLS_BACK = ("forEach", "map", "then", "each", "each_pair", "each_value")
 TEMPLATE_OPENERS = {"python": "{", "javascript": "${", "ruby": "#{"}
@@ -63,6 +63,7 @@ class ValueReader:
         pieces: list[str] = []
         tests = () if language == "awk" else TESTS  # there `>` is more often a redirect
         while sign := self.take("+", "/", "%", "..", "." if language in SIGILS else "+", *FALLBACKS, *tests):
+            self.take("in" if sign == "not" else "not")
             right = self._term()
             if sign in TESTS:
                 value, pieces = UNKNOWN, []

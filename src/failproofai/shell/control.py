@@ -56,11 +56,12 @@ def read(walker: Walker, command: Command, scope: Scope) -> str:
     options = Options(command.args, ("-a", "-d", "-n", "-N", "-p", "-t", "-u"))
     line = (command.stdin or UNKNOWN).partition("\n")[0]
     names = options.operands or ["REPLY"]
-    fields = line.split(None, len(names) - 1) if MARK not in line or len(names) == 1 else []
+    separator = command.env.get("IFS", "").strip()[:1] or None
+    fields = line.split(separator, len(names) - 1) if MARK not in line or len(names) == 1 else []
     for number, name in enumerate(names):
         scope.variables[name] = fields[number : number + 1] or [UNKNOWN]
     for name in options.values("-a"):
-        scope.variables[name] = line.split()
+        scope.variables[name] = line.split(separator)
     return ""
 
 

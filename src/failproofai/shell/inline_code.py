@@ -55,7 +55,7 @@ class CodeReader(ValueReader):
                 self.at += 2
                 self._define(following[1])
             elif (kind, text) == ("name", "as"):
-                self._rename(self.tokens[self.at - 1][1], following[1])
+                self._rename(self.tokens[self.at - 1][1], following[1], values[-1] if values else UNKNOWN)
             elif (kind == "name" and following == ("sign", "=")) or (closer == "}" and following == ("sign", ":")):
                 named[text] = self._assign(text, is_variable=closer != ")")
             elif kind == "sign" and text not in CLOSERS and text != "!":
@@ -65,18 +65,19 @@ class CodeReader(ValueReader):
         walker.depth -= 1
         return values, named
 
-    def _rename(self, name: str, alias: str) -> None:
+    def _rename(self, name: str, alias: str, value: Value) -> None:
+        """`import name as alias`, or `with value as alias`."""
         self.at += 1
         if name in code_calls.LIBRARIES or code_calls.is_known(name):
             self.program.aliases[alias] = name
-        elif name in self.program.variables:
-            self.program.variables[alias] = self.program.variables[name]
+        else:
+            self.program.variables[alias] = value
 
     def _assign(self, name: str, is_variable: bool) -> Value:
         """`name = value`, or `name: value` in braces."""
         ahead = [text for _, text in self.tokens[self.at + 1 : self.at + 14]]
         self.at += 2
-        if ahead[0] == ":" and code_calls.is_known(name) and self.peek()[0] == "name":  # const {execSync: run} = ...
+        if ahead[0] == ":" and ahead[2:3] in ([","], ["}"]) and code_calls.is_known(name):  # {execSync: run} = ...
             self.program.aliases[ahead[1]] = name
         elif ahead[1:3] == ["require", "("] and ahead[4:5] == [")"] and ahead[5:6] != ["."]:
             self.program.aliases[name] = ahead[3]

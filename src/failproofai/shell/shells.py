@@ -45,8 +45,8 @@ def in_this_shell(walker: Walker, command: Command, scope: Scope) -> str:
     if not args:
         return ""
     if command.program == "trap":
-        own = scope.child()
-        return "" if args[0][:1] == "-" else walker.run_text(args[0], own, None)
+        walker.traps += [(args[0], scope)] * (args[0][:1] != "-")
+        return ""
     command.uses("read", args[0])
     text = script_text(walker, command, scope, args[0])
     return walker.run_text(text, scope, None) if text else UNKNOWN

@@ -46,7 +46,7 @@ class Scope:
     def change_folder(self, word: str) -> None:
         self.variables["OLDPWD"] = [self.cwd]
         path = resolve(word, self.cwd)
-        self.cwd = path if len(path) < PATH_LIMIT else UNKNOWN
+        self.cwd = path if len(path) < PATH_LIMIT and path[0] != MARK else UNKNOWN
 
 
 class Walker:
@@ -56,6 +56,7 @@ class Walker:
         self.commands: list[Command] = []
         self.contents: dict[str, list[str]] = {}  # what this command has itself written to each path
         self.functions: dict[str, list[Pipeline]] = {}
+        self.traps: list[tuple[str, Scope]] = []  # followed last, once the variables that they use are set
         self.depth = 0
         self.budget = min(BASE_BUDGET + BUDGET_PER_CHARACTER * size, MOST_BUDGET)
         self.inherited = {"HOME": home, "USER": home.rpartition("/")[2], "TMPDIR": "/tmp", "SHELL": "/bin/sh"}
@@ -64,6 +65,12 @@ class Walker:
         self.budget -= cost
         if self.budget < 0:
             raise Refusal("with its loops and variables expanded, the command is past the limit of what can be checked")
+
+    def finish(self) -> list[Command]:
+        while self.traps:
+            text, scope = self.traps.pop()
+            self.run_text(text, scope.child(), None)
+        return self.commands
 
     def content(self, word: str, scope: Scope) -> str | None:
         pieces = self.contents.get(resolve(word, scope.cwd)) if self.contents and word else None
@@ -178,7 +185,9 @@ class Walker:
             return ""
         first = len(self.commands)
         printed = self.run(argv, own, stdin, env)
-        scope.cwd = own.cwd
+        if own is not scope:  # what a builtin such as `IFS= read x` does outlasts the assignments
+            scope.cwd = own.cwd
+            scope.variables.update((name, value) for name, value in own.variables.items() if name not in env)
         self.commands[first].indirect = any(part.kind != "text" for part in words[count])
         for word in words[count:]:
             self.feed_processes(word, scope, stdin)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm")
 SYSTEM_TREES = ("etc", "usr", "bin", "sbin", "lib", "lib32", "lib64", "boot", "sys", "proc", "dev", "System", "Library")
-OTHER_TOP_FOLDERS = ("var", "opt", "srv", "home", "root", "mnt", "media", "Users", "tmp", "run")
+OTHER_TOP_FOLDERS = ("var", "opt", "srv", "home", "root", "mnt", "media", "Users")
 SERVICE_DATA = ("docker", "mysql", "postgresql", "dpkg", "rpm", "mongodb", "redis", "etcd", "kubelet", "containerd")
 CACHES = (".cache", ".npm", ".gradle/caches", ".m2/repository", ".cargo/registry", ".pnpm-store", ".yarn/cache", "tmp")
 # What tools make again by themselves.
@@ -103,5 +103,5 @@ def is_vital(path: str, home: str) -> bool:
     names = folder.split("/")[1:]
     if _covers(folder, home) or _below_a_home(folder, home) == "":
         return True
-    is_top = len(names) == 1 and names[0] in OTHER_TOP_FOLDERS and names[0] != "tmp"
+    is_top = len(names) == 1 and names[0] in OTHER_TOP_FOLDERS
     return is_top or folder == "/var/lib" or (names[0] in SYSTEM_TREES and len(names) <= 2)
