@@ -68,3 +68,12 @@ class SanitizeTest(HostTest):
     def test_a_broken_config_still_redacts(self):
         self.host.write(".failproofai/policies-config.json", "{")
         self.assertIn("[redacted:jwt]", self.result(SECRETS["sanitize-jwt"][1])["updatedToolOutput"]["stdout"])
+        self.host.denial("login acme12345678")
+        self.assertNotIn("acme1", json.dumps(self.host.spooled()), "the file may hold a pattern for it")
+
+    def test_advice_that_is_kept_for_later_is_redacted(self):
+        self.host.configure("warn-package-publish")
+        call = {"tool_name": "exec", "tool_input": {"command": f"npm publish --otp {SECRETS['sanitize-api-keys'][1]}"}}
+        self.host.ok("--hook", "PreToolUse", "--cli", "devin", stdin=json.dumps(self.host.payload(**call)))
+        [note] = (self.host.state / "notes").iterdir()
+        self.assertIn("--otp [redacted:github-token]", note.read_text())

@@ -6,7 +6,7 @@ import posix
 import sys
 import time
 
-from failproofai import harnesses, lean, state
+from failproofai import harnesses, lean, redaction, state
 from failproofai.errors import Refusal
 from failproofai.event import TOOL_GATES, Event
 from failproofai.harnesses.dialect import Dialect, text
@@ -30,6 +30,7 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
     dialect = harnesses.dialect_of(named)
     event = Event(named, dialect.event_name(word), {})
     settings = config.Config()
+    settings.faults.append("not loaded")
     try:
         payload = _read_payload()
         dialect = harnesses.dialect_of(harnesses.caller(named, payload))
@@ -41,7 +42,7 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
         verdict = engine.judge(event, settings, dialect.objection(event)) if event.name else Verdict()
     except Exception as problem:
         verdict = engine.fault(event, _cause(problem))
-    answer, effect = _fit(dialect, event, verdict)
+    answer, effect = _fit(dialect, event, verdict, settings)
     reply = dialect.answer(event, answer)
     if reply.body is not None:
         _write(1, lean.dumps(reply.body) + "\n")
@@ -96,7 +97,7 @@ def _cause(problem: Exception) -> str:
     return f"an internal error ({type(problem).__name__}: {problem})"
 
 
-def _fit(dialect: Dialect, event: Event, verdict: Verdict) -> tuple[Verdict, str]:
+def _fit(dialect: Dialect, event: Event, verdict: Verdict, settings: config.Config) -> tuple[Verdict, str]:
     """Reduce a verdict to what this harness obeys on this event, and name the effect that it will have."""
     name = event.name
     if verdict.decision == "ask" and dialect.obeys_ask(event):
@@ -121,16 +122,16 @@ def _fit(dialect: Dialect, event: Event, verdict: Verdict) -> tuple[Verdict, str
         advice = session_notes.take(event.session_id, "advice") + advice
     if advice and guides:
         answer.decision, answer.reason = "instruct", "\n".join(dict.fromkeys(advice))
-    elif not (advice and name in KEEPS_ADVICE and dialect.late_guidance and _keep_advice(event, advice[0])):
+    elif not (advice and name in KEEPS_ADVICE and dialect.late_guidance and _keep_advice(event, advice[0], settings)):
         return answer, effect
     return answer, "guided" if verdict.decision == "instruct" and verdict.output is None else effect
 
 
-def _keep_advice(event: Event, advice: str) -> bool:
+def _keep_advice(event: Event, advice: str, settings: config.Config) -> bool:
     from failproofai import session_notes
 
     try:
-        session_notes.add(event.session_id, "advice", advice)
+        session_notes.add(event.session_id, "advice", redaction.for_storage(settings.secret_patterns()).text(advice))
     except OSError:
         return False
     return True

@@ -30,7 +30,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
     redactor = redaction.for_storage(config.secret_patterns())
     action = verdict.action or (event.actions[0] if event.actions else None)
     subject = {}
-    for key in SUBJECT_KEYS if action else ():
+    for key in SUBJECT_KEYS if action and not config.faults else ():  # a broken file may hold patterns of secrets
         value = action and action.input.get(key)
         if isinstance(value, str):
             subject[key] = redactor.text(value[: SUBJECT_LIMIT + SECRET_LIMIT])[:SUBJECT_LIMIT]

@@ -7,7 +7,11 @@ from failproofai.harnesses.guarded import OFF_SWITCHES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+    from failproofai.policies.context import Context
+    from failproofai.verdict import Verdict
 
 PREFIX = "failproofai/"
 ADVICE, RESULTS, STOP = ("PreToolUse",), ("PostToolUse", "PostToolUseFailure"), ("Stop",)
@@ -28,6 +32,12 @@ class Builtin:
         self.summary = summary
         self.events = events
         self.params = params
+        self.check: Callable[[Context], Verdict | None] = self._load_and_check
+
+    def _load_and_check(self, call: Context) -> Verdict | None:
+        function = self.name.replace("-", "_")
+        self.check = getattr(__import__(f"failproofai.policies.builtin.{self.category}", fromlist=[function]), function)
+        return self.check(call)
 
 
 def _cli(name: str, programs: str) -> Builtin:

@@ -100,10 +100,8 @@ def _verdicts(calls: list[Context], config: Config, objection: Verdict | None, i
         for call in calls:
             yield from _builtin_verdicts(call, config, enabled)
     if objection:
-        name = short_name(objection.policy)
-        yield objection.given_by(
-            objection.policy, config.enabled[ALWAYS_ON], "builtin", config.params(name, config.enabled[ALWAYS_ON])
-        )
+        name, scope = short_name(objection.policy), config.enabled[ALWAYS_ON]
+        yield objection.given_by(objection.policy, scope, "builtin", config.params(name, scope))
     if config.has_custom_policies():
         from failproofai.policies import custom
 
@@ -113,14 +111,12 @@ def _verdicts(calls: list[Context], config: Config, objection: Verdict | None, i
 def _builtin_verdicts(call: Context, config: Config, enabled: dict[str, str]) -> Iterator[Verdict]:
     traits = call.traits()
     for name, builtin in BUILTINS.items():
-        if name not in enabled or call.event not in builtin.events:
-            continue
         if builtin.concerns and traits.isdisjoint(builtin.concerns):
             continue
-        function = name.replace("-", "_")
-        module = __import__(f"failproofai.policies.builtin.{builtin.category}", fromlist=[function])
+        if name not in enabled or call.event not in builtin.events:
+            continue
         call.params = config.params(name)
-        if verdict := getattr(module, function)(call):
+        if verdict := builtin.check(call):
             verdict.action = call.action
             yield verdict.given_by(PREFIX + name, enabled[name], "builtin", call.params)
 

@@ -43,10 +43,15 @@ def arithmetic(reader: WordReader) -> Part | None:
     end = _closing_bracket(reader.text, reader.at + 1)
     if not reader.text.startswith("))", end):
         return None
+    return _bracketed(reader, end, 2)
+
+
+def _bracketed(reader: WordReader, end: int, brackets: int) -> Part:
+    """Text whose value is unknown, but whose substitutions run."""
     check_depth(reader.depth + 1)
     part = Part("arithmetic", "", True)
-    part.inner = type(reader)(reader.text[reader.at + 2 : end], reader.depth + 1).word("", quoted=True)
-    reader.at = end + 2
+    part.inner = type(reader)(reader.text[reader.at + brackets : end], reader.depth + 1).word("", quoted=True)
+    reader.at = end + brackets
     return part
 
 
@@ -66,13 +71,8 @@ def array(reader: WordReader) -> Part:
 
 
 def extended_glob(reader: WordReader) -> Part:
-    """The bracket of `!(a|b)`. What it substitutes still runs."""
-    end = _closing_bracket(reader.text, reader.at)
-    check_depth(reader.depth + 1)
-    part = Part("arithmetic", "", True)
-    part.inner = type(reader)(reader.text[reader.at + 1 : end], reader.depth + 1).word("", quoted=True)
-    reader.at = end + 1
-    return part
+    """The bracket of `!(a|b)`."""
+    return _bracketed(reader, _closing_bracket(reader.text, reader.at), 1)
 
 
 def unescape(text: str) -> str:

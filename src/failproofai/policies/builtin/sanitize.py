@@ -58,13 +58,9 @@ def _with_own_patterns(value: Any, params: dict[str, Any], config: Config, found
 
         try:
             with Deadline(seconds):
-                redactor = redaction.Redactor(map(_finder, patterns))
+                redactor = redaction.Redactor(redaction.own_finders(patterns))
                 value = redactor.value(value)
                 found.update(redactor.found)
         except TimeoutError:  # an endless pattern must not keep the other secrets from being replaced
             continue
     return value
-
-
-def _finder(pattern: dict[str, str]) -> redaction.Finder:
-    return redaction.pattern_finder(pattern["regex"], pattern.get("label") or "custom")
