@@ -30,7 +30,7 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
     dialect = harnesses.dialect_of(named)
     event = Event(named, dialect.event_name(word), {})
     settings = config.Config()
-    settings.faults.append("not loaded")
+    settings.faults.append("not loaded")  # until it is, the user's secrets are unknown, so no command is recorded
     try:
         payload = _read_payload()
         dialect = harnesses.dialect_of(harnesses.caller(named, payload))
@@ -42,11 +42,14 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
         verdict = engine.judge(event, settings, dialect.objection(event)) if event.name else Verdict()
     except Exception as problem:
         verdict = engine.fault(event, _cause(problem))
-    answer, effect = _fit(dialect, event, verdict, settings)
-    reply = dialect.answer(event, answer)
-    if reply.body is not None:
-        _write(1, lean.dumps(reply.body) + "\n")
-    _write(2, reply.stderr)
+    try:
+        answer, effect = _fit(dialect, event, verdict, settings)
+        reply = dialect.answer(event, answer)
+        _write(1, "" if reply.body is None else lean.dumps(reply.body) + "\n")
+        _write(2, reply.stderr)
+    except Exception as problem:  # a traceback's status 1 would let the call run on several harnesses
+        _write(2, f"failproofai cannot answer: {_cause(problem)}\n")
+        posix._exit(2 if event.name in TOOL_GATES else 0)
     try:
         record(event, verdict, effect, settings, f"{scope}:{named}", started)
         if event.name in TURN_ENDS:
