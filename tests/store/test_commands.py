@@ -211,15 +211,19 @@ class FaultTest(StoreTest):
             list(pool.map(work, range(24)))
         self.assertCountEqual(self.commands(), [f"sudo {number}" for number in range(24) if number % 3])
 
-    def test_torn_lines_are_counted_and_cost_no_other_record(self):
+    def test_torn_lines_are_kept_for_doctor_and_cost_no_other_record(self):
         self.host.denial("sudo a")
         self.host.write(".failproofai/spool/0.jsonl", b'\0\0\0\n{"v":1}\n')
         with open(self.host.state / "spool/hooks.jsonl", "ab") as spool:
             spool.write(b'{"v":1,"time_us":17')
         self.host.denial("sudo b")
         self.assertEqual(self.commands(), ["sudo b", "sudo a"])
-        with self.database() as db:
-            self.assertEqual(db.execute("SELECT value FROM notes WHERE name = 'torn_spool_lines'").fetchone(), ("3",))
+        kept = self.host.state / "store/torn-lines.txt"
+        self.assertEqual((kept.read_bytes().count(b"\n"), kept.stat().st_mode & 0o777), (3, 0o600))
+        self.assertIn(b'{"v":1,"time_us":17', kept.read_bytes())
+        self.assertIn(str(kept), self.host.run("doctor", "--json").stdout)
+        kept.unlink()
+        self.assertNotIn("cut short", self.host.run("doctor", "--json").stdout)
 
     def test_newer_formats_are_refused_and_kept(self):
         spool = self.host.write(".failproofai/spool/hooks.jsonl", '{"v":99}\n')

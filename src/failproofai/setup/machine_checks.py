@@ -44,7 +44,7 @@ def has_store() -> bool:
 
 
 def store() -> Iterator[Finding]:
-    from failproofai.store import database
+    from failproofai.store import database, drain
 
     try:
         if database.exists():
@@ -57,6 +57,9 @@ def store() -> Iterator[Finding]:
     for path in database.damaged_files():
         fix = "run `failproofai backfill --since all`, then move that file away"
         yield Finding(f"a damaged store was set aside as {path}", fix)
+    if os.path.exists(torn := drain.torn_file()):
+        lost = f"hook records were cut short, as by a power cut, and are not in the history; they are kept in {torn}"
+        yield Finding(lost, "see which calls they were, then move that file away")
 
 
 def system_files(scope: Scope, python: str) -> Iterator[Finding]:

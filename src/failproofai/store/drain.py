@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from failproofai import lean
+import os
+
+from failproofai import lean, state
 from failproofai.store import spool
 
 TYPE_CHECKING = False
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
     from failproofai.store.rows import Row
 
 CHUNK_BYTES = 2 << 20
-TORN_NOTE = "torn_spool_lines"
 
 
 def waiting_files() -> list[str]:
@@ -29,20 +30,18 @@ def drain(store: Store) -> tuple[int, int]:
     """
     added = torn = 0
     for file in spool.take():
-        torn_here = 0
         for rows, unreadable in _chunks(file):
             added += store.add(rows)
-            torn_here += unreadable
-        if torn_here:
-            torn += torn_here
-            with store.transaction():
-                store.set_note(TORN_NOTE, torn_lines(store) + torn_here)
+            if unreadable:
+                torn += len(unreadable)
+                with open(os.open(torn_file(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as kept:
+                    kept.writelines(line.rstrip(b"\n") + b"\n" for line in unreadable)
     return added, torn
 
 
-def torn_lines(store: Store) -> int:
-    """How many spool lines were ever unreadable, as after a power cut in mid-write."""
-    return int(store.note(TORN_NOTE) or 0)
+def torn_file() -> str:
+    """Keeps the spool's unreadable lines, as after a power cut in mid-write. `doctor` reports it while it exists."""
+    return f"{state.folder()}/store/torn-lines.txt"
 
 
 def peek() -> Iterator[list[Row]]:
@@ -55,18 +54,18 @@ def peek() -> Iterator[list[Row]]:
             continue
 
 
-def _chunks(file: BinaryIO) -> Iterator[tuple[list[Row], int]]:
-    """Rows, with the number of lines that gave none."""
+def _chunks(file: BinaryIO) -> Iterator[tuple[list[Row], list[bytes]]]:
+    """Rows, with the lines that were torn."""
     # Imported here, so that a command which finds the spool empty starts quickly.
     from failproofai import machine
     from failproofai.store import decisions
 
     identity = machine.identity()
     while lines := file.readlines(CHUNK_BYTES):
-        rows, torn = [], 0
+        rows, torn = [], []
         for line in filter(bytes.strip, lines):
             if not (pair := decisions.prepare(line, identity)):
-                torn += 1
+                torn.append(line)
                 # The record after a torn one was appended straight to it, on the same line.
                 pair = decisions.prepare(line[line.rfind(b'{"v":') :], identity)
             rows += pair
