@@ -1,6 +1,7 @@
 """The collector: 50 machines uploading at once beside a bare insert, then each page and query at two sizes."""
 
 import argparse
+import heapq
 import json
 import sqlite3
 import statistics
@@ -8,6 +9,7 @@ import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 from tests.server.support import Server, new_key
 from tests.store import fleet
@@ -20,20 +22,35 @@ ROUNDS = 15
 PATHS = """
     /  /?period=30d  /policy  /policy?period=30d  /keys
     /events  /events?decision=blocked  /events?env=ci&harness=codex&type=tool_use  /events?machine=dev-02&to={week}
-    /events?q=git+status  /event?id=5000  /sessions  /sessions?harness=claude  /session?id={session}
+    /events?q=git+status  /event?id=50  /sessions  /sessions?harness=claude  /session?id={session}
     /v1/events?limit=200  /v1/events/summary  /v1/events/summary?event_type=error  /v1/events/summary?errored=true
     /v1/events/summary?event_type=hook_triggered,hook_completed&ts_from={week}
     /v1/events/summary?environment=ci&order=asc  /v1/events/summary?session_id={session}&order=asc&limit=200
-    /v1/events/tool_names
+    /v1/events/tool_names  /v1/events/error_summary  /v1/events/error_summary?environment=ci&ts_from={week}
+    /v1/events/error_summary?error_type=failproofai_deny  /v1/events/error_summary?search=not-in-any-event
     /v1/sessions  /v1/sessions?environment=ci  /v1/sessions?agent_id=nobody  /v1/sessions/{session}/export
+    /sessions?machine=dev-02  /events?q=not-in-any-event  /v1/events/summary?search=not-in-any-event&ts_from={week}
+    /events?q={session}  /events?q=toolu_01RareId7  /events?q=請求書  /events?q=Größe&env=dev  /events?q=git+commit
+    /v1/events/summary?search=toolu_01RareId7  /v1/events/summary?search=請求書&order=asc
 """.split()  # noqa: SIM905
-# Known to miss the target, for these reasons. They are shown, but do not fail the run.
-GROWING = {
-    "/sessions?machine=dev-02": "lists 2 sessions, then 50",
-    "/v1/events/error_summary": "counts the sessions that have errors",
-    "/events?q=not-in-any-event": "reads every event",
-    "/v1/events/summary?search=not-in-any-event&ts_from={week}": "reads every event in its range",
+# Searches that the index cannot narrow. They miss the target by design, so they are shown apart and fail no run.
+UNINDEXED = {
+    "/events?q=zq": "under four bytes and in no event, so every event is read",
+    "/v1/events/error_summary?search=sudo": "an exact count reads each error",
 }
+
+
+def rarities():
+    """The same 60 short sessions for both stores, so that a rare word or one machine gives each as many rows to show."""
+    now, origin = time.time_ns() // 1000, fleet.wire.origin("claude", "dev-02", "dev", "dev")
+    for number in range(60):
+        goal = ("Send the 請求書 again", "Die Größe stimmt nicht", f"Look at toolu_01RareId{number}")[number % 3]
+        moment = now - number * 12 * fleet.HOUR
+        yield fleet.wire.event("agent_start", moment, f"short-{number}", "claude-infra", origin, goal=goal)
+
+
+def history(count):
+    return heapq.merge(fleet.events(count, MACHINES), list(rarities())[::-1], key=lambda event: event["timestamp"])
 
 
 def bare_rate(host, bodies):
@@ -61,7 +78,7 @@ def upload(server, key, bodies):
 
 def ingest(host, server, key, count):
     lines = defaultdict(list)
-    for event in fleet.events(count, MACHINES):
+    for event in history(count):
         lines[event["machine_id"]].append(fleet.wire.encode(event) + b"\n")
     queues = [[b"".join(own[at : at + BATCH]) for at in range(0, len(own), BATCH)] for own in lines.values()]
     sent, floor = sum(map(len, lines.values())), bare_rate(host, [body for queue in queues for body in queue])
@@ -86,25 +103,27 @@ def timer(server, key):
 
     def milliseconds(path):
         started = time.perf_counter()
-        reply = server.call(path.format(session=session, week=week), key, headers=headers)
+        reply = server.call(quote(path.format(session=session, week=week), "/?&=+,"), key, headers=headers)
         assert reply.status == 200, reply.text
         return (time.perf_counter() - started) * 1000
 
     return milliseconds
 
 
+def compared(small, large, path, rounds):
+    before, after = map(statistics.median, zip(*((small(path), large(path)) for _ in range(rounds))))
+    return after / before, f"{path[:64]:<65}{before:6.1f} ->{after:7.1f} ms {after / before:5.1f}x"
+
+
 def queries(small, large):
     met = []
-    for path in (*PATHS, *GROWING):
-        rounds = [(small(path), large(path)) for _ in range(ROUNDS if path in PATHS else 3)]
-        before, after = map(statistics.median, zip(*rounds))
-        met.append(path in GROWING or after <= before * QUERY_TARGET)
-        verdict = (
-            f"MISSED, as it {GROWING[path]}"
-            if path in GROWING
-            else f"(target {QUERY_TARGET}x)  {'ok' if met[-1] else 'MISSED'}"
-        )
-        print(f"{path[:64]:<65}{before:6.1f} ->{after:7.1f} ms {after / before:5.1f}x {verdict}")
+    for path in PATHS:
+        ratio, line = compared(small, large, path, ROUNDS)
+        met.append(ratio <= QUERY_TARGET)
+        print(f"{line} (target {QUERY_TARGET}x)  {'ok' if met[-1] else 'MISSED'}")
+    print("known to miss the target:")
+    for path, reason in UNINDEXED.items():
+        print(f"{compared(small, large, path, 3)[1]} {reason}")
     return all(met)
 
 
@@ -115,9 +134,13 @@ def main():
     hosts, servers = (Host(), Host()), []
     try:
         keys = [new_key(host, "admin") for host in hosts]
-        fleet.fill(hosts[0], fleet.events(count // 100, MACHINES))
+        fleet.fill(hosts[0], history(count // 100))
         servers += map(Server, hosts)
         is_fast = ingest(hosts[1], servers[1], keys[1], count)
+        started = time.perf_counter()
+        for server in servers:
+            server.wait_for_index(600)
+        print(f"index of text: complete {time.perf_counter() - started:.0f} s after the last upload")
         print(f"each page and query on {count // 100:,} events, then on {count:,}:")
         return 0 if queries(*map(timer, servers, keys)) and is_fast else 1
     finally:

@@ -3,11 +3,17 @@
 import http.client
 import json
 import re
+import sqlite3
 import subprocess
+import time
+from contextlib import closing
 from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
 from tests.support import HostTest
+
+# isort: split
+from failproofai.store import search
 
 
 class Server:
@@ -33,6 +39,15 @@ class Server:
         self.process.communicate(timeout=30)
         if re.search("Traceback|a request failed", log := self.log.read_text()):
             raise AssertionError(log)
+
+    def wait_for_index(self, seconds=60):
+        """Until less than a block of events is left to index."""
+        query = "SELECT total(length(wire) + 1) FROM events WHERE id > (SELECT coalesce(max(last_id), 0) FROM blocks)"
+        deadline = time.monotonic() + seconds
+        with closing(sqlite3.connect(self.host.state / "store/events.db")) as db:
+            while db.execute(query).fetchone()[0] > search.BLOCK_BYTES:
+                assert time.monotonic() < deadline, "the index was not built"
+                time.sleep(0.5)
 
     def connect(self):
         if self.tls:

@@ -1,5 +1,6 @@
 """Where the server listens, and what bounds its clients."""
 
+import re
 import socket
 import ssl
 import threading
@@ -84,6 +85,13 @@ class BoundsTest(unittest.TestCase):
         self.listen()
         head = b"POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
         self.assertEqual([self.send(head % size).recv(12) for size in (5, 500)], [b"HTTP/1.1 100", b"HTTP/1.1 413"])
+
+    def test_a_body_of_doubtful_length_is_never_taken_for_the_next_request(self):
+        self.listen(lambda request: json_response(request.path))
+        body = b"GET /second HTTP/1.1\r\nConnection: close\r\n\r\n"
+        for headers in (b"Content-Length: 0\r\nContent-Length: %d", b"Content-Length : %d", b"Content-Length: +%d"):
+            with self.send(b"GET / HTTP/1.1\r\n%s\r\n\r\n%s" % (headers % len(body), body)).makefile("rb") as replies:
+                self.assertEqual(re.findall(rb"HTTP/1.1 (\d+)", replies.read()), [b"400"], headers)
 
     def test_too_many_connections_get_503(self):
         self.listen(CONNECTIONS=2)

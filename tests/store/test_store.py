@@ -167,10 +167,31 @@ class QueryTest(unittest.TestCase):
                     while page := list(recorded.events(wanted, size, places[-1] if places else None, oldest_first)):
                         places += [place for place, _ in page]
                     self.assertEqual(places, found if oldest_first else found[::-1])
-            with self.subTest(options, since=since):
-                hits = [self.events[n - 1] for _, n in found]
+
+    def test_errors_are_counted_alike_from_totals_from_events_and_across_two_stores(self):
+        whole = history.History(new_store(self, self.events))
+        halves = history.History(new_store(self, self.events[::2]), new_store(self, self.events[1::2]))
+        times = sorted(time_of(event) for event in self.events if "error" in event)
+        cases = (
+            *self.cases(),
+            ({"environment": ["ci"]}, lambda e: e["environment"] == "ci"),
+            ({"type": ["tool_result", "hook_completed"]}, lambda e: True),
+            ({"error_type": ["failproofai_deny"]}, lambda e: e.get("error_type") == "failproofai_deny"),
+            ({"error_type": ["failproofai_ask"], "type": ["tool_result"]}, lambda e: False),
+            ({"sessions": [e["session_id"] for e in self.events[:20]]}, lambda e: e["session_id"] in some_sessions),
+        )
+        some_sessions = {event["session_id"] for event in self.events[:20]}
+        for before in (EARLIEST, times[20], times[21]):
+            for store in (*whole.stores, *halves.stores):
+                pruning.prune(store, before, [], force=False, dry_run=False)
+            failed = [event for event in self.events if "error" in event and time_of(event) >= before]
+            periods = (EARLIEST, LATEST), *zip(times[1::7], times[30::5])
+            for (options, matches), (since, until) in itertools.product(cases, periods):
+                hits = [event for event in failed if since <= time_of(event) < until and matches(event)]
                 distinct = [len({event[key] for event in hits}) for key in ("session_id", "agent_id")]
-                self.assertEqual(totals.extent(store, wanted), (len(hits), *distinct, found[-1][0] if found else None))
+                expected = len(hits), *distinct, max(map(time_of, hits), default=None)
+                wanted = Filter(since, until, **{**options, "errors_only": True})
+                self.assertEqual([totals.errors(one, wanted) for one in (whole, halves)], [expected] * 2, options)
 
     def test_sessions_are_listed_by_their_last_event(self):
         recorded = history.History(new_store(self, self.events))

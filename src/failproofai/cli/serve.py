@@ -6,11 +6,12 @@ import argparse
 import ipaddress
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from failproofai.errors import BadUsage, Refusal
-from failproofai.server import keys, registry, site
+from failproofai.server import indexer, keys, registry, site
 from failproofai.server.listener import Listener
 from failproofai.server.web import Request, Response
 from failproofai.store import database
@@ -70,6 +71,7 @@ def listen(host: str, port: int, answer: Callable[[Request], Response], tls: ssl
 def until_stopped(listener: Listener) -> int:
     """An upload that is cut short was never acknowledged, so its machine sends it again."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=indexer.run, args=[listener], daemon=True).start()
     with listener:
         try:
             listener.serve_forever()

@@ -9,10 +9,13 @@ import socketserver
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from email.errors import MissingHeaderBodySeparatorDefect
 from http.server import BaseHTTPRequestHandler
 from typing import TYPE_CHECKING, Any
 
+from failproofai.errors import Refusal
 from failproofai.server.web import Fields, HttpError, Request, Response, json_response
 
 if TYPE_CHECKING:
@@ -46,12 +49,29 @@ class Listener(socketserver.ThreadingTCPServer):
         self.answer, self.tls = answer, tls
         self.threads = threading.Semaphore(CONNECTIONS + REFUSALS)
         self.places = threading.Semaphore(CONNECTIONS)
+        self.answering, self.answered = 0, threading.Condition()
         super().__init__((host, port), _Connection)
 
     @property
     def url(self) -> str:
         host, port = self.socket.getsockname()[:2]
         return f"{'https' if self.tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        with self.answered:
+            self.answering += 1
+        try:
+            yield
+        finally:
+            with self.answered:
+                self.answering -= 1
+                if not self.answering:
+                    self.answered.notify_all()
+
+    def wait_until_idle(self, seconds: float) -> None:
+        with self.answered:
+            self.answered.wait_for(lambda: not self.answering, seconds)
 
     def verify_request(self, request: object, client_address: object) -> bool:
         return self.threads.acquire(blocking=False)
@@ -65,6 +85,8 @@ class Listener(socketserver.ThreadingTCPServer):
             self.finish_request(request, client_address)
         except OSError:  # the client went away, was too slow, or does not speak TLS
             pass
+        except Refusal as problem:  # in the middle of a body; the client sees that it is cut short
+            print(f"Error: {problem}", file=sys.stderr)
         finally:
             request.close()
             self.threads.release()
@@ -122,31 +144,42 @@ class _Connection(BaseHTTPRequestHandler):
         return True  # `_read_body` invites the body, once it is wanted
 
     def _serve(self) -> None:
-        self.unread = self.headers.get("Content-Length", "0") != "0" or "Transfer-Encoding" in self.headers
+        with self.server.busy():
+            self._send(self._answer())
+
+    def _answer(self) -> Response:
+        self.unread = True
         path, _, query = self.path.partition("?")
         try:
+            self.length = self._declared_length()
+            self.unread = self.length > 0
             if not self.admitted:
                 raise HttpError(503, "too many connections; try again")
             method = "GET" if self.command == "HEAD" else self.command
-            response = self.server.answer(Request(method, path, Fields(query), self.headers, self._read_body))
+            return self.server.answer(Request(method, path, Fields(query), self.headers, self._read_body))
         except HttpError as error:
-            response = json_response({"error": str(error), **error.details}, error.status)
+            return json_response({"error": str(error), **error.details}, error.status)
         except Exception as problem:  # a fault of ours: one request fails, and the others go on
             print(f"Error: a request failed: {problem!r}", file=sys.stderr)
-            response = json_response({"error": "internal error"}, 500)
-        self._send(response)
+            return json_response({"error": "internal error"}, 500)
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _serve
 
-    def _read_body(self, limit: int) -> bytes:
+    def _declared_length(self) -> int:
+        """On every request: where a proxy and we could disagree on it, a body would be taken for the next request."""
         lengths = self.headers.get_all("Content-Length", ["0"])
+        if any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in self.headers.defects):
+            raise HttpError(400, "a header line is malformed")  # the parser drops it and all that follow
         if "Transfer-Encoding" in self.headers:
             raise HttpError(411, "send the body with a Content-Length")
         if len(lengths) > 1 or not re.fullmatch(r"[0-9]{1,18}", lengths[0].strip()):
             raise HttpError(400, "Content-Length must be one whole number")
+        return int(lengths[0])
+
+    def _read_body(self, limit: int) -> bytes:
         if self.headers.get("Content-Encoding", "identity").lower() != "identity":
             raise HttpError(415, "send the body uncompressed")
-        if (length := int(lengths[0])) > limit:
+        if (length := self.length) > limit:
             raise HttpError(413, f"the body is over the limit of {limit:,} bytes")
         self.allowance.grant(BODY_SECONDS, length + HEAD_BYTES)
         try:

@@ -39,9 +39,8 @@ def error_summary(query: Fields) -> object:
     wanted = _filter(query)
     wanted.errors_only = True
     with history.reading() as recorded:
-        total, session_count, agents, last_ts = totals.extent(recorded.stores[0], wanted)
-    last = None if last_ts is None else wire.timestamp(last_ts)
-    return {"total": total, "sessions": session_count, "agents": agents, "last_ts": last}
+        found = totals.errors(recorded, wanted)
+    return {**found._asdict(), "last_ts": None if found.last_ts is None else wire.timestamp(found.last_ts)}
 
 
 def facet(name: str) -> list[str]:

@@ -91,6 +91,13 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
+def spellings(text: str) -> set[str]:
+    """Events are JSON, so text is looked for as JSON spells it: as we write it, and in ASCII as others do."""
+    import json
+
+    return {json.dumps(storable(text), ensure_ascii=in_ascii)[1:-1] for in_ascii in (False, True)}
+
+
 def _names_policy(name: str) -> Condition:
     """By its full name, its last part, or the id of the managed policy that holds it."""
     name = storable(name)
@@ -99,9 +106,5 @@ def _names_policy(name: str) -> Condition:
 
 
 def _holds(text: str) -> Condition:
-    """Events are JSON, so the text is looked for as JSON spells it: as we write it, and in ASCII as others do."""
-    import json
-
-    spellings = {json.dumps(storable(text), ensure_ascii=in_ascii)[1:-1] for in_ascii in (False, True)}
-    patterns = (spelling.replace("!", "!!").replace("%", "!%").replace("_", "!_") for spelling in spellings)
+    patterns = (spelling.replace("!", "!!").replace("%", "!%").replace("_", "!_") for spelling in spellings(text))
     return joined("OR", [("CAST(wire AS TEXT) LIKE ? ESCAPE '!'", [f"%{pattern}%"]) for pattern in patterns])

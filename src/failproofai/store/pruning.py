@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from failproofai.store import schema
+from failproofai.store import schema, search
 from failproofai.store.filters import EARLIEST, LATEST
 
 TYPE_CHECKING = False
@@ -33,6 +33,7 @@ _DELETE = (
     "DELETE FROM parts WHERE events = 0 AND session IN (SELECT session FROM fresh)",
     f"""UPDATE parts SET (first_ts, first_id) = ({_IN_PART} LIMIT 1), (last_ts, last_id) = ({_IN_PART} DESC LIMIT 1)
         WHERE (session, series) IN (SELECT session, series FROM fresh)""",
+    f"DELETE FROM failures WHERE {schema.FRESHLY_FAILED}",
     *schema.COUNT_FRESH,
     "DELETE FROM fresh",
     """UPDATE series SET last_ts = (SELECT max(ts) FROM events WHERE series = series.id)
@@ -41,6 +42,7 @@ _DELETE = (
     *(f"DELETE FROM {table} WHERE events = 0" for table in ("series", "machines")),
     *(f"DELETE FROM {table} WHERE decisions = 0" for table in ("hours", "objections")),
     f"DELETE FROM facets WHERE last_ts < coalesce((SELECT min(ts) FROM events), {LATEST})",
+    *search.DROP_EMPTY,
 )
 
 

@@ -1,27 +1,33 @@
 """Finding events and sessions in one store, in a time that does not grow with its size.
 
 The plans are spelled out, since SQLite cannot know how few events a filter leaves. Only a search for
-text has to read events that do not match.
+text has to read events that do not match, and search.py keeps those few.
 """
 
 from __future__ import annotations
 
+from failproofai.errors import BadUsage
+from failproofai.store import search
 from failproofai.store.filters import EARLIEST, LATEST, Filter, among, joined, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from failproofai.store.database import Store
     from failproofai.store.filters import Condition
+    from failproofai.store.search import Block
 
     Place = tuple[int, int]  # a time and an id: the order of every listing, and the cursor between its pages
 
+BY_TIME, BY_SERIES, BY_SESSION = (f"INDEXED BY events_by_{name}" for name in ("time", "series", "session"))
+BY_ID = "NOT INDEXED"
 # A common filter fills its page from the nearest rows, so this many pages' worth are tried first.
 NEAR = 10
 # Fewer series than this, with a smaller share of all events, are quicker to go through than to come across.
 FEW, RARE = 2000, 1 / 10
+FEW_BLOCKS = 20  # are quicker to read than it is to count a filter's series
 
 
 def event_places(store: Store, wanted: Filter, limit: int, after: Place | None, oldest_first: bool) -> list[Place]:
@@ -32,29 +38,60 @@ def event_places(store: Store, wanted: Filter, limit: int, after: Place | None, 
         since, until = (max(since, after[0]), until) if oldest_first else (since, min(until, after[0] + 1))
         terms.append((f"(ts != ? OR id {'>' if oldest_first else '<'} ?)", [*after]))
 
-    def through(index: str, start: int, end: int, labels: Condition) -> list[Place]:
-        sql, values = joined("AND", [("ts >= ? AND ts < ?", [start, end]), labels, *terms])
-        query = f"SELECT ts, id FROM events INDEXED BY {index} WHERE {sql} ORDER BY ts{way}, id{way} LIMIT ?"
+    def through(plan: str, start: int, end: int, *more: Condition) -> list[Place]:
+        sql, values = joined("AND", [("ts >= ? AND ts < ?", [start, end]), *more, *terms])
+        query = f"SELECT ts, id FROM events {plan} WHERE {sql} ORDER BY ts{way}, id{way} LIMIT ?"
         return store.db.execute(query, (*values, limit)).fetchall()
 
     labelled = _labelled("events", on_series)
-    if wanted.sessions or not on_series[0]:
-        return through("events_by_session" if wanted.sessions else "events_by_time", since, until, labelled)
+    if wanted.sessions or not (on_series[0] or on_text[0]):
+        return through(BY_SESSION if wanted.sessions else BY_TIME, since, until, labelled)
     query = f"SELECT ts FROM events WHERE ts >= ? AND ts < ? ORDER BY ts{way} LIMIT 1 OFFSET ?"
     edge = store.value(query, since, until, limit * NEAR)
     if edge is None:
-        return through("events_by_time", since, until, labelled)
+        return through(BY_TIME, since, until, labelled)
     start, end = (since, edge + 1) if oldest_first else (edge, until)
-    if len(near := through("events_by_time", start, end, labelled)) == limit:
+    if len(near := through(BY_TIME, start, end, labelled)) == limit:
         return near
+    if (blocks := _blocks(store, wanted, since, until)) is not None:
+        found: list[Place] = []
+        blocks.sort(key=lambda block: block[2] if oldest_first else -block[3])
+        for first_id, last_id, first_ts, last_ts in blocks:
+            if first_ts >= until or last_ts < since:
+                break
+            found += through(BY_ID, since, until, ("id BETWEEN ? AND ?", [first_id, last_id]), labelled)
+            found = sorted(found, reverse=not oldest_first)[:limit]
+            if len(found) == limit:  # only a nearer event can still get on the page
+                since, until = (since, found[-1][0] + 1) if oldest_first else (found[-1][0], until)
+        return found
     if not (on_text[0] or oldest_first):
         since = max(since, _reach(store, on_series, until - 1, limit))
-    index = "events_by_time" if on_text[0] and not _rare_series(store, on_series) else "events_by_series"
-    return through(index, since, until, _in_series(on_series, since))
+    if on_text[0] and not (on_series[0] and _rare_series(store, on_series)):
+        return through(BY_TIME, since, until, _in_series(on_series, since) if on_series[0] else on_series)
+    return through(BY_SERIES, since, until, _in_series(on_series, since))
+
+
+def matches(store: Store, wanted: Filter) -> Iterator[tuple[str, str, int]]:
+    """The session, the agent and the time of every event that matches, in no order."""
+    on_series = wanted.on_series()
+    terms: list[Condition] = [("ts >= ? AND ts < ?", [wanted.since, wanted.until]), on_series, wanted.on_text()]
+    if wanted.sessions:
+        ways = [(BY_SESSION, within("session", "sessions", wanted.on_sessions()))]
+    elif (blocks := _blocks(store, wanted, wanted.since, wanted.until)) is not None:
+        ways = [(BY_ID, ("events.id BETWEEN ? AND ?", [*block[:2]])) for block in blocks]
+    else:
+        ways = [(BY_SERIES, _in_series(on_series, wanted.since))]
+    for plan, way in ways:
+        sql, values = joined("AND", [way, *terms])
+        query = f"""SELECT (SELECT session_id FROM sessions WHERE id = session), agent_id, ts
+                    FROM events {plan} CROSS JOIN series ON series.id = series WHERE {sql}"""
+        yield from store.db.execute(query, values)
 
 
 def session_places(store: Store, wanted: Filter, limit: int, after: Place | None) -> list[tuple[int, int, str]]:
     """The last time, row id and session id of sessions that were active in the period, latest first."""
+    if wanted.search or wanted.exclude:
+        raise BadUsage("sessions cannot be searched for text; search their events instead")
     terms: list[Condition] = [("last_ts >= ?", [wanted.since]), wanted.on_sessions()]
     if after:
         terms.append(("last_ts <= ? AND (last_ts != ? OR id < ?)", [after[0], *after]))
@@ -79,6 +116,16 @@ def session_places(store: Store, wanted: Filter, limit: int, after: Place | None
     sql, values = series or _in_series(on_series, EARLIEST)
     has_parts = f"id IN (SELECT session FROM parts WHERE {sql})", values
     return store.db.execute(*latest("NOT INDEXED", limit, has_parts)).fetchall()
+
+
+def _blocks(store: Store, wanted: Filter, since: int, until: int) -> list[Block] | None:
+    """Where the text may be, unless that is not known or the other filters leave far fewer events."""
+    blocks, (sql, values) = search.candidates(store, wanted.search, since, until), wanted.on_series()
+    if blocks and sql and len(blocks) > FEW_BLOCKS:
+        labelled = store.value(f"SELECT total(events) FROM series WHERE {sql}", *values)
+        if labelled < RARE * sum(last_id - first_id for first_id, last_id, _, _ in blocks):
+            return None
+    return blocks
 
 
 def _labelled(table: str, on_series: Condition) -> Condition:

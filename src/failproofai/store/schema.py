@@ -12,6 +12,7 @@ SERIES = (
 EXTRA_FACETS = ("tool_name", "model", "hook_name", "trigger_event")
 FACETS = (*SERIES[:6], *EXTRA_FACETS)
 
+ANY = 0  # in `failures`; a number, so that no label equals it
 HOUR = 3600 * 1_000_000  # every time in the store is in epoch microseconds
 
 MIGRATIONS = (
@@ -53,7 +54,14 @@ MIGRATIONS = (
         first_ts INTEGER, last_ts INTEGER, first_id INTEGER, last_id INTEGER,
         PRIMARY KEY (session, series)
     ) WITHOUT ROWID;
-    CREATE INDEX parts_by_series ON parts (series, last_ts, first_ts, events);
+    CREATE INDEX parts_by_series ON parts (series);
+
+    -- Each session's errors: by type and error type, and again with ANY in place of either or both.
+    CREATE TABLE failures (
+        type, error_type, session INTEGER, agent_id TEXT, environment TEXT,
+        events INTEGER, first_ts INTEGER, last_ts INTEGER,
+        PRIMARY KEY (type, error_type, session, agent_id, environment)
+    ) WITHOUT ROWID;
 
     -- Decisions by the hour: all of them by effect, and those other than a plain allow in more detail.
     CREATE TABLE hours (hour INTEGER, effect TEXT, decisions INTEGER, PRIMARY KEY (hour, effect)) WITHOUT ROWID;
@@ -67,6 +75,12 @@ MIGRATIONS = (
         machine_id TEXT PRIMARY KEY, last_ts INTEGER, environment TEXT, events INTEGER
     ) WITHOUT ROWID;
     CREATE TABLE facets (name TEXT, value TEXT, last_ts INTEGER, PRIMARY KEY (name, value)) WITHOUT ROWID;
+
+    -- The index of text; see search.py.
+    CREATE TABLE blocks (
+        number INTEGER PRIMARY KEY, first_id INTEGER, last_id INTEGER, first_ts INTEGER, last_ts INTEGER
+    );
+    CREATE TABLE grams (id INTEGER PRIMARY KEY, bits BLOB NOT NULL);
 
     CREATE TABLE cursors (source BLOB PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE positions (destination TEXT PRIMARY KEY, event INTEGER NOT NULL) WITHOUT ROWID;
@@ -93,7 +107,13 @@ COUNT_PARTS = """
         output_tokens = output_tokens + excluded.output_tokens,
         first_ts = min(first_ts, excluded.first_ts), last_ts = max(last_ts, excluded.last_ts),
         first_id = min(first_id, excluded.first_id), last_id = max(last_id, excluded.last_id)"""
+FRESHLY_FAILED = f"session IN (SELECT session FROM {_LABELLED} WHERE is_error)"
 COUNT_FRESH = (
+    f"""REPLACE INTO failures
+        SELECT CASE WHEN column1 THEN type ELSE {ANY} END, CASE WHEN column2 THEN error_type ELSE {ANY} END,
+               session, agent_id, environment, sum(parts.events), min(first_ts), max(parts.last_ts)
+        FROM parts CROSS JOIN series ON series.id = series CROSS JOIN (VALUES (0, 0), (0, 1), (1, 0), (1, 1))
+        WHERE is_error AND {FRESHLY_FAILED} GROUP BY 1, 2, 3, 4, 5""",
     """INSERT INTO series (id, events, last_ts) SELECT series, sum(events), max(last_ts) FROM fresh GROUP BY 1
        ON CONFLICT (id) DO UPDATE SET
            events = events + excluded.events, last_ts = coalesce(max(last_ts, excluded.last_ts), excluded.last_ts)""",

@@ -6,10 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from failproofai.store import schema
+from failproofai.store import queries, schema
 from failproofai.store.database import Store
-from failproofai.store.filters import EARLIEST, Filter, joined, within
+from failproofai.store.filters import EARLIEST, Filter, among, joined, within
 from failproofai.store.history import History
+
+FAILURE_LABELS = {"type", "error_type", "agent_id", "environment"}  # those that the `failures` table keeps
 
 
 @dataclass
@@ -26,6 +28,15 @@ class Activity(NamedTuple):
     last_ts: int = EARLIEST
     environment: str = ""
     events: int = 0
+
+
+class Extent(NamedTuple):
+    """How many events, in how many sessions, from how many agents, and the time of the last."""
+
+    total: int
+    sessions: int
+    agents: int
+    last_ts: int | None
 
 
 def decisions_by_period(history: History, since: int, hours: int) -> dict[int, Counter[str]]:
@@ -67,23 +78,37 @@ def machines(history: History) -> dict[str, Activity]:
     return found
 
 
-def extent(store: Store, wanted: Filter) -> tuple[int, int, int, int | None]:
-    """How many events match, in how many sessions, from how many agents, and the time of the last.
+def errors(history: History, wanted: Filter) -> Extent:
+    """Of the events that match a filter with `errors_only`."""
+    unlabelled = wanted.search or wanted.exclude or wanted.decisions or wanted.policies
+    if len(history.stores) == 1 and not unlabelled and set(wanted.labels) <= FAILURE_LABELS:
+        return _errors_from_totals(history.stores[0], wanted)
+    count, sessions, agents, last_ts = 0, set(), set(), EARLIEST
+    for store in history.stores:
+        for session_id, agent_id, ts in queries.matches(store, wanted):
+            count, last_ts = count + 1, max(last_ts, ts)
+            sessions.add(session_id)
+            agents.add(agent_id)
+    return Extent(count, len(sessions), len(agents), last_ts if count else None)
 
-    A part that lies wholly inside the period is taken at its totals; only the others' events are read.
-    """
-    since, until, text = wanted.since, wanted.until, wanted.on_text()
-    inside = "false" if text[0] else f"first_ts >= {since} AND parts.last_ts < {until}"
-    events = f"""FROM events INDEXED BY events_by_session WHERE session = parts.session AND series = parts.series
-                 AND ts >= {since} AND ts < {until} AND {text[0] or "true"}"""
-    period = f"series.last_ts >= {since} AND parts.last_ts >= {since} AND first_ts < {until}"
-    sql, values = joined("AND", [(period, []), wanted.on_series(), within("session", "sessions", wanted.on_sessions())])
+
+def _errors_from_totals(store: Store, wanted: Filter) -> Extent:
+    """A session whose errors lie wholly inside the period is taken at its totals; only the others' are read."""
+    since, until = wanted.since, wanted.until
+    inside = f"first_ts >= {since} AND failures.last_ts < {until}"
+    events = f"""FROM events {queries.BY_SESSION} CROSS JOIN series ON series.id = series
+                 WHERE session = failures.session AND ts >= {since} AND ts < {until} AND is_error
+                 AND agent_id = failures.agent_id AND environment = failures.environment
+                 AND failures.type IN ({schema.ANY}, type) AND failures.error_type IN ({schema.ANY}, error_type)"""
+    terms = [among(*label) for label in wanted.labels.items()]
+    terms += [(f"{column} = {schema.ANY}", []) for column in ("type", "error_type") if column not in wanted.labels]
+    terms += [(f"last_ts >= {since} AND first_ts < {until}", []), within("session", "sessions", wanted.on_sessions())]
+    sql, values = joined("AND", terms)
     query = f"""
         SELECT coalesce(sum(matches), 0), count(DISTINCT session), count(DISTINCT agent_id), max(last) FROM (
             SELECT session, agent_id,
-                   CASE WHEN {inside} THEN parts.events ELSE (SELECT count(*) {events}) END AS matches,
-                   CASE WHEN {inside} THEN parts.last_ts ELSE (SELECT max(ts) {events}) END AS last
-            FROM series CROSS JOIN parts ON series.id = parts.series WHERE {sql} LIMIT -1
+                   CASE WHEN {inside} THEN events ELSE (SELECT count(*) {events}) END AS matches,
+                   CASE WHEN {inside} THEN last_ts ELSE (SELECT max(ts) {events}) END AS last
+            FROM failures WHERE {sql}
         ) WHERE matches"""
-    total, sessions, agents, last_ts = store.db.execute(query, text[1] * 2 + values).fetchone()
-    return total, sessions, agents, last_ts
+    return Extent(*store.db.execute(query, values).fetchone())
