@@ -36,6 +36,7 @@ PATHS = """
 # Searches that the index cannot narrow. They miss the target by design, so they are shown apart and fail no run.
 UNINDEXED = {
     "/events?q=zq": "under four bytes and in no event, so every event is read",
+    "/events?q=status+--amend": "in no event, though many blocks hold each of its parts, and those are read",
     "/v1/events/error_summary?search=sudo": "an exact count reads each error",
 }
 

@@ -35,6 +35,8 @@ class IndexTest(unittest.TestCase):
         for event in self.rng.sample(events, len(events) // 5):
             event["note"] = "".join(self.rng.choices(LETTERS, k=self.rng.randint(1, 30)))
             self.texts += [event["note"], event["note"], event["session_id"], event["timestamp"]]
+            if self.rng.random() < 0.7:  # ties, across blocks
+                event["timestamp"] = event["timestamp"][:15] + "0:00Z"
         lines = [json.dumps(event).encode() if self.rng.random() < 0.3 else wire.encode(event) for event in events]
         for store in self.stores:
             store.add([rows.parse(line) for line in lines])
@@ -85,6 +87,21 @@ class IndexTest(unittest.TestCase):
             build(self.indexed)
             (first_id, last_id, _, _), _ = search.candidates(self.indexed, [text.upper()], EARLIEST, LATEST)
             self.assertIn(event_id, range(first_id, last_id + 1))
+
+    def test_events_of_one_instant_keep_their_order_across_blocks(self):
+        events = [{**BASIC, "n": n, "note": "needle" if n % 40 == 0 else ""} for n in range(800)]
+        for stamp in ("2027-01-01T00:00:00Z", "2027-01-03T00:00:00Z"):  # so that the nearest events hold no match
+            events += [{**BASIC, "timestamp": stamp, "n": n} for n in range(50)]
+        for store in self.stores:
+            store.add([rows.prepare(event) for event in events])
+        build(self.indexed)
+        for oldest_first in (False, True):
+            answers = [
+                list(history.History(store).events(Filter(search=["needle"]), 2, None, oldest_first))
+                for store in self.stores
+            ]
+            self.assertEqual(*answers)
+            self.assertEqual(len(answers[0]), 2)
 
     def test_two_builders_and_a_prune_may_cross(self):
         self.add(1500)

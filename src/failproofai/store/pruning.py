@@ -42,7 +42,6 @@ _DELETE = (
     *(f"DELETE FROM {table} WHERE events = 0" for table in ("series", "machines")),
     *(f"DELETE FROM {table} WHERE decisions = 0" for table in ("hours", "objections")),
     f"DELETE FROM facets WHERE last_ts < coalesce((SELECT min(ts) FROM events), {LATEST})",
-    *search.DROP_EMPTY,
 )
 
 
@@ -62,6 +61,8 @@ def prune(store: Store, before: int, destinations: Iterable[str], force: bool, d
         while start is not None:
             start = _delete_some(store, {**limits, "start": start})
             _shrink(store)
+        search.drop_empty(store)
+        _shrink(store)
         store.db.executescript("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")  # it awaits readers
     return int(doomed), old - int(doomed)
 

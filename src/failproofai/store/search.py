@@ -1,8 +1,8 @@
 """An index that tells a search for text which events it need not read.
 
-Events are cut, in the order of their ids, into blocks. Every run of four bytes in a block (a gram) is hashed
-to a slot, and each slot has one bit for each block. A block that lacks one of a text's grams cannot hold the
-text. The other blocks are read as a scan would read them, so the index can cost time but never a result.
+Events are cut, in the order of their ids, into blocks. Every run of four bytes in a block (a gram) is
+hashed to a slot, and each slot has one bit for each block. A block that lacks one of a text's grams cannot hold
+the text. The other blocks are read as a scan would read them, so the index never changes a result.
 
 The bits of neighbouring blocks lie together, in a segment, so that one read answers for all of them.
 """
@@ -28,12 +28,6 @@ ROW_BYTES, SEGMENT_ROWS = 2000, 513  # four rows fill a page
 MOST_SLOTS = 32  # of one text; more would rule out little more
 LEAST_INDEXED = 0.9  # with less of the store covered, the index of times is the better way through it
 
-# For `prune`. A block that still has events keeps the bits of those that are gone, which is harmless.
-DROP_EMPTY = (
-    "DELETE FROM blocks WHERE NOT EXISTS (SELECT 1 FROM events WHERE id BETWEEN first_id AND last_id)",
-    f"DELETE FROM grams WHERE id / {SEGMENT_ROWS} NOT IN (SELECT number / {SEGMENT_BLOCKS} FROM blocks)",
-)
-
 
 def candidates(store: Store, terms: Sequence[str], since: int, until: int) -> list[Block] | None:
     """The blocks of a period that may hold one of the terms, and the unindexed tail. None if the index cannot tell."""
@@ -41,7 +35,7 @@ def candidates(store: Store, terms: Sequence[str], since: int, until: int) -> li
     if not (texts and all(texts)):
         return None
     count, through = _end(store)
-    start, first_id = store.db.execute("SELECT number, first_id FROM blocks ORDER BY 1").fetchone() or (0, 0)
+    start, first_id = store.db.execute("SELECT number, first_id FROM blocks ORDER BY 1 LIMIT 1").fetchone() or (0, 0)
     if not count or through - first_id < (store.last_id() - first_id) * LEAST_INDEXED:
         return None
     numbers = []
@@ -76,6 +70,13 @@ def build(store: Store) -> Iterator[None]:
                 _save(store, segment, bits, blocks)
 
 
+def drop_empty(store: Store) -> None:
+    """After a prune. A segment that still has events keeps the bits of those that are gone, which costs only time."""
+    store.db.execute("DELETE FROM blocks WHERE NOT EXISTS (SELECT 1 FROM events WHERE id BETWEEN first_id AND last_id)")
+    kept = f"SELECT number / {SEGMENT_BLOCKS} FROM blocks"
+    store.db.execute(f"DELETE FROM grams WHERE id / {SEGMENT_ROWS} NOT IN ({kept})")
+
+
 def _save(store: Store, segment: int, bits: bytearray, blocks: list[tuple[int, int, int]]) -> None:
     store.db.executemany(
         "INSERT INTO blocks SELECT ?1, ?2, ?3, min(ts), max(ts) FROM events WHERE id BETWEEN ?2 AND ?3", blocks
@@ -106,7 +107,7 @@ def _read(store: Store, row_id: int, start: int, size: int) -> int:
 
 
 def _slots(text: bytes) -> set[int]:
-    """Like LIKE, it ignores the case of ASCII letters. Most strings in a block repeat, so each is taken once."""
+    """Like LIKE, it ignores the case of ASCII letters. Most JSON strings in a block repeat, so each is taken once."""
     from struct import unpack_from
 
     slots: set[int] = set()
