@@ -35,6 +35,13 @@ def without_ends(events):
     return [event for event in events if event["type"] != "agent_end"]
 
 
+def copy_rows(path, table, condition="1", **changed):
+    """`changed` gives the SQL of each column that differs in the copies."""
+    with closing(sqlite3.connect(path)) as database:
+        names = [changed.get(column[1], column[1]) for column in database.execute(f"PRAGMA table_info({table})")]
+    change(path, f"INSERT INTO {table} SELECT {', '.join(names)} FROM {table} WHERE {condition}")
+
+
 class Times(unittest.TestCase):
     def test_spellings(self):
         for moment in (
@@ -180,6 +187,15 @@ class Cursor(CaptureTest):
             outline(without_ends(self.backfill())), "start prompt Shell Read Write reply Shell Shell error"
         )
 
+    def test_text_transcripts_are_counted_and_named_once(self):
+        for name in ("c1", "c2"):
+            self.host.write(f".cursor/projects/shop/agent-transcripts/{name}.txt", "user:\nhi\n\nassistant:\nhello\n")
+        for command in ("audit", "backfill"):
+            done = self.host.run(command)
+            self.assertEqual((done.returncode, done.stderr.count(".txt: this session is in Cursor's older")), (0, 2))
+        self.assertIn("Skipped 2 ", done.stdout)
+        self.assertEqual(self.backfill(), [])
+
     def test_the_folder_is_found_from_its_slug(self):
         project = self.host.home / "my.web_app"
         project.mkdir()
@@ -221,6 +237,17 @@ class OpenCode(CaptureTest):
         self.assertEqual((outline(events), tokens(events)), ("reply bash failed tokens", (9, 0)))
         self.assertEqual((events[0]["content"], events[2]["output"]), ("at 2", "no"))
 
+    def test_a_fork_repeats_nothing_and_twin_subagents_lose_nothing(self):
+        path = self.sample("opencode")
+        before = without_ends(self.backfill())
+        for name, parent, expected in (("fork", "NULL", "start"), ("twin", "id", outline(before))):
+            renamed = {"id": f"id || '{name}'", "session_id": f"'{name}'"}
+            copy_rows(path, "session", "id LIKE 'ses_%'", id=f"'{name}'", parent_id=parent)
+            copy_rows(path, "message", "session_id LIKE 'ses_%'", **renamed)
+            copy_rows(path, "part", "session_id LIKE 'ses_%'", **renamed, message_id=f"message_id || '{name}'")
+            events = [event for event in without_ends(self.backfill()) if event["session_id"] == name]
+            self.assertEqual(outline(events), expected)
+
 
 class Pi(CaptureTest):
     def test_a_fork_and_separate_usage(self):
@@ -252,6 +279,18 @@ class Hermes(CaptureTest):
         events = without_ends(self.backfill())
         self.assertEqual(outline(events[len(before) :]), "prompt tokens")
         self.assertEqual((tokens(events), {event["agent_id"] for event in events}), ((700, 75), {"hermes"}))
+
+    def test_a_branch_repeats_nothing(self):
+        path = self.sample("hermes")
+        marker = "'{\"_branched_from\": \"' || id || '\"}'"
+        unspent = {"input_tokens": "0", "output_tokens": "0", "title": "NULL"}
+        copy_rows(
+            path, "sessions", id="'b'", parent_session_id="id", model_config=marker, started_at="1.8e9", **unspent
+        )
+        copy_rows(path, "messages", id="NULL", session_id="'b'", timestamp="1.8e9 + id / 100.0")
+        copy_rows(path, "messages", "id = 1", id="NULL", session_id="'b'", timestamp="1.8e9 + 20")  # typed again
+        events = [event for event in without_ends(self.backfill()) if event["session_id"] == "b"]
+        self.assertEqual(outline(events), "start prompt")
 
     def test_a_profile_whose_rows_are_all_in_the_wal(self):
         profile = self.host.home / ".hermes/profiles/work/state.db"
@@ -367,6 +406,13 @@ class Antigravity(CaptureTest):
 
 
 class Goose(CaptureTest):
+    def test_a_fork_repeats_nothing(self):
+        path = self.sample("goose")
+        before = self.backfill()
+        copy_rows(path, "sessions", id="'20270102_2'")
+        copy_rows(path, "messages", id="NULL", session_id="'20270102_2'")
+        self.assertEqual(outline(event for event in self.backfill() if event not in before), "start end")
+
     def test_a_rewind_a_denial_and_a_subagent(self):
         path = self.sample("goose")
         before = self.backfill()

@@ -43,7 +43,9 @@ class Piece:
 def read(source: Source, cursors: Mapping[str, str], since: float) -> Iterator[Piece]:
     """What is new in a source. A fault in it is a problem of the last piece, never an exception."""
     try:
-        if source.reader.is_database(source.path):
+        if objection := source.reader.objection(source.path):
+            yield Piece([], {source.name: cursor_text(source.signature, 0)}, [(source.path, objection, 1)], source.size)
+        elif source.reader.is_database(source.path):
             yield from _read_database(source, cursors, since)
         else:
             yield from _read_file(source, Cursor(cursors.get(source.name)).details())

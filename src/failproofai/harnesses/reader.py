@@ -48,6 +48,10 @@ class Reader:
     def is_database(self, path: str) -> bool:
         return path.endswith((".db", ".sqlite"))
 
+    def objection(self, path: str) -> str:
+        """Why this transcript will never be read, if it is of such a kind. It is counted and named."""
+        return ""
+
     def sidecars(self, path: str) -> tuple[str, ...]:
         """Other files whose change means that there is something new."""
         return (f"{path}-wal",) if self.is_database(path) else ()

@@ -30,7 +30,10 @@ class Cursor(Reader):
         return level == 1 or (level < self.depth and "/agent-transcripts" in folder)
 
     def wants(self, path: str) -> bool:
-        return path.endswith(".jsonl") and "/agent-transcripts/" in path
+        return path.endswith((".jsonl", ".txt")) and "/agent-transcripts/" in path
+
+    def objection(self, path: str) -> str:
+        return "this session is in Cursor's older text format, which is not read" if path.endswith(".txt") else ""
 
     def start(self, path: str, trace: Trace) -> None:
         if not trace.session.id:

@@ -46,9 +46,9 @@ class Goose(Reader):
 
     def read(self, record: Record, trace: Trace) -> None:
         content, metadata = parse_json(record["content_json"]), parse_json(record["metadata_json"] or "{}") or {}
-        # A rewind or a compaction writes a session's rows again, with new row ids.
+        # A rewind or a compaction writes a session's rows again, with new row ids. A fork copies them to another.
         name = digest([block.get("id") or block.get("text") for block in content])
-        trace.begin_stamped(f"{trace.session.id}:{record['message_id']}:{name}", record["mark"])
+        trace.begin_stamped(f"{record['message_id'] or trace.session.id}:{name}", record["mark"])
         trace.session.model = words(field(metadata, "inference", "requestedModel")) or trace.session.model
         for block in content:
             kind = block.get("type")

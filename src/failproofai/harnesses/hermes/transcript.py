@@ -23,6 +23,11 @@ IS_COPY = """CASE WHEN EXISTS (SELECT 1 FROM messages AS next WHERE next.id IN (
     THEN EXISTS (SELECT 1 FROM messages AS old WHERE old.id BETWEEN :first AND messages.id - 1
         AND old.session_id = :id AND old.role = messages.role AND old.tool_call_id IS messages.tool_call_id
         AND old.tool_calls IS messages.tool_calls AND (old.role = 'tool' OR old.content IS messages.content)) END"""
+# /branch starts a session by writing all its parent's messages again, each with the present time.
+IS_INHERITED = """:model_config LIKE '%"_branched_from"%' AND timestamp < :started_at + 5 AND EXISTS (
+    SELECT 1 FROM messages AS old WHERE old.session_id = :parent_session_id AND old.role = messages.role
+        AND old.tool_call_id IS messages.tool_call_id
+        AND (old.role = 'tool' OR coalesce(old.content, '') = coalesce(messages.content, '')))"""
 
 
 class Hermes(Reader):
@@ -43,7 +48,7 @@ class Hermes(Reader):
         return path.endswith("/state.db")
 
     def sessions(self, database: sqlite3.Connection) -> Iterable[Record]:
-        names = " ".join(("id model cwd parent_session_id", *USAGE))
+        names = " ".join(("id model model_config cwd parent_session_id started_at", *USAGE))
         return sessions_by_row(database, "messages", "id", "timestamp", names)
 
     def enter(self, path: str, session: Record, trace: Trace) -> None:
@@ -55,7 +60,8 @@ class Hermes(Reader):
 
     def rows(self, database: sqlite3.Connection, session: Record, start: int) -> Iterable[Record]:
         names = columns(database, "messages", "role content tool_calls tool_call_id tool_name finish_reason")
-        return rows_of(database, "messages", "id", f"timestamp AS mark, {IS_COPY} AS is_copy, {names}", session, start)
+        is_copy = f"CASE WHEN {IS_INHERITED} THEN 1 ELSE {IS_COPY} END AS is_copy"
+        return rows_of(database, "messages", "id", f"timestamp AS mark, {is_copy}, {names}", session, start)
 
     def read(self, record: Record, trace: Trace) -> None:
         if record["is_copy"]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from failproofai.harnesses.reader import Reader, data_folder
-from failproofai.harnesses.trace import Trace, field, parse_json, text_of, tokens_of, words
+from failproofai.harnesses.trace import Trace, digest, field, parse_json, text_of, tokens_of, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,10 +62,13 @@ class OpenCode(Reader):
         trace.session.model = words(message.get("modelID") or field(message, "model", "modelID"))
         trace.position = {"opencode_part_id": record.get("id", record["mark"])}
         trace.unfinished = not (is_user or completed)
+        # A fork copies messages under new ids, so they go by their time and content. Subagents may start together.
+        scope = trace.session.id if trace.session.extras else trace.session.cwd
+        key = f"{scope}:{field(message, 'time', 'created') or record['mark']}"
         if "part" in record:
-            _read_part(parse_json(record["part"]), record, is_user, trace)
+            _read_part(parse_json(record["part"]), key, record["time_created"], is_user, trace)
         elif completed:
-            trace.begin(record["mark"], completed)
+            trace.begin(f"{key}:{completed}:{digest(message.get('tokens'))}", completed)
             trace.spent(
                 tokens_of({**(message.get("tokens") or {}), **(field(message, "tokens", "cache") or {})}, USAGE)
             )
@@ -73,19 +76,19 @@ class OpenCode(Reader):
                 trace.error("error", field(error, "data", "message") or field(error, "name"))
 
 
-def _read_part(part: Record, row: Record, is_user: bool, trace: Trace) -> None:
+def _read_part(part: Record, key: str, written: int, is_user: bool, trace: Trace) -> None:
     kind = part.get("type")
     if kind == "text" and not part.get("synthetic"):
-        trace.begin(row["id"], field(part, "time", "start") or row["time_created"])
+        trace.begin(f"{key}:{digest(part.get('time') or part['text'])}", field(part, "time", "start") or written)
         if is_user:
             trace.prompt(text_of(part["text"]))
         elif field(part, "time", "end") or not trace.unfinished:
             trace.reply(text_of(part["text"]))
     elif kind == "tool" and (state := part["state"])["status"] != "pending":  # a pending call has no input yet
-        trace.begin(f"{row['id']}:call", field(state, "time", "start") or row["time_created"])
+        trace.begin(f"{key}:{part.get('callID')}:call", field(state, "time", "start") or written)
         trace.call(part.get("callID"), part.get("tool"), state.get("input"))
         if state["status"] in ("completed", "error"):
-            trace.begin(f"{row['id']}:result", field(state, "time", "end"))
+            trace.begin(f"{key}:{part.get('callID')}:result", field(state, "time", "end"))
             failed = state["status"] == "error" or field(state, "metadata", "exit")
             trace.result(part.get("callID"), text_of(state.get("output") or state.get("error")), failed)
 
