@@ -103,6 +103,14 @@ class EventsTest(CollectorTest):
         self.assertEqual(self.send(resent), {"accepted": len(events), "skipped": 0})
         self.assertEqual([row["payload"] for row in self.get("/v1/events?order=asc&limit=1000")["events"]], events)
 
+    def test_an_upload_from_the_collectors_own_store_is_acknowledged_and_not_stored_again(self):
+        body = ndjson(list(fleet.events(100))[:3])
+        with closing(sqlite3.connect(self.host.state / "store/events.db")) as db, db:
+            db.execute("INSERT INTO notes VALUES ('upload_mark', ?)", (json.dumps("ours"),))
+        for mark, stored in (("ours", 0), ("another host's", 3)):
+            reply = self.server.call("/v1/events", self.admin, body, headers={"X-Failproofai-Upload-Mark": mark})
+            self.assertEqual((reply.json["accepted"], len(self.get("/v1/events")["events"])), (3, stored))
+
     def test_whatever_was_acknowledged_survives_a_kill_amid_many_uploads(self):
         events = list(fleet.events(6000))
         batches, server, acknowledged = [events[at::50] for at in range(50)], Server(self.host), []

@@ -27,10 +27,17 @@ def receive(request: Request) -> dict[str, int]:
             valid, skipped = _parse(body)
             if valid:
                 with database.open_store(QUEUE_SECONDS) as store:
-                    store.add(valid)
+                    if not _came_from(store, request):
+                        store.add(valid)
     finally:
         _bodies.release()
     return {"accepted": len(valid), "skipped": skipped}
+
+
+def _came_from(store: database.Store, request: Request) -> bool:
+    """A host may be connected to its own collector. Sending can change an event, which would then count twice."""
+    mark = request.header("X-Failproofai-Upload-Mark")
+    return bool(mark) and mark == store.note("upload_mark")
 
 
 def _parse(body: bytes) -> tuple[list[rows.Row], int]:
