@@ -203,12 +203,15 @@ class Secrets(CaptureTest):
         self.assertEqual(self.backfill()[0]["goal"], "[redacted:acme]")
 
     def test_nothing_is_captured_while_the_patterns_cannot_be_read(self):
-        config = self.host.write(".failproofai/policies-config.json", '{"policyParams": {')
         self.transcript(claude_record(1, "user", "acme12345678"))
-        done = self.host.run("backfill")
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("policies-config.json", done.stderr)
-        self.assert_nowhere("acme12345678")
+        unusable = {"sanitize-api-keys": {"additionalPatterns": [{"regex": r"\p{Ll}{4}\d{8}", "label": "acme"}]}}
+        for content, cause in (('{"policyParams": {', "policies-config.json"), ({"policyParams": unusable}, "'acme'")):
+            config = self.host.write(".failproofai/policies-config.json", content)
+            for command in ("backfill", "audit"):
+                done = self.host.run(command)
+                self.assertEqual(done.returncode, 1)
+                self.assertIn(cause, done.stderr)
+            self.assert_nowhere("acme12345678")
         config.unlink()
         self.assertEqual(outline(self.backfill()), "start prompt")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from failproofai import lean, redaction, state
+from failproofai.errors import Refusal
 from failproofai.policies import config
 
 
@@ -14,9 +15,19 @@ def config_for(cwd: str) -> config.Config:
 
 
 def patterns_for(cwd: str) -> list[dict[str, str]]:
-    """Raises Refusal if the user's own file is broken: secrets of the kinds that it names would be missed."""
+    """Raises Refusal if the user's own file or any pattern is broken: secrets of those kinds would be missed."""
     users = config.secret_patterns()
-    return users + [each for each in config_for(cwd).secret_patterns() if each not in users]
+    patterns = users + [each for each in config_for(cwd).secret_patterns() if each not in users]
+    for pattern in patterns:
+        try:
+            redaction.compile_pattern(pattern["regex"])
+        except Exception as fault:
+            where = "" if pattern in users else f" of {cwd}"
+            raise Refusal(
+                f"the pattern '{pattern.get('label') or 'custom'}' in additionalPatterns{where} is not a regular"
+                f" expression that Python can use ({fault}), so its secrets would not be redacted; correct it"
+            ) from None
+    return patterns
 
 
 @lru_cache(maxsize=1024)
