@@ -6,6 +6,8 @@ importing `re` would cost as much as starting Python.
 
 from __future__ import annotations
 
+from failproofai import lean
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +22,7 @@ URL_SAFE = ALNUM + "_-"
 DIGITS = "0123456789"
 IN_PASSWORDS = URL_SAFE + ".~%!$*+=:@#?^"
 SHORTEST_SECRET = 12  # no builtin kind is found in less text
+STORED_DEPTH = 64  # what lies deeper is stored as JSON text, or `import` and collectors would refuse the event
 
 # A literal to search for -> (prefix, label, alphabet, least length after the prefix), longest prefix first.
 KEY_SHAPES: dict[str, tuple[tuple[str, str, str, int], ...]] = {
@@ -270,7 +273,7 @@ class Redactor:
     """Replaces each secret with `[redacted:<label>]`. The same text always gives the same result."""
 
     def __init__(self, finders: Iterable[Finder], by_name: bool = False) -> None:
-        """With `by_name`, a member such as {"password": ...} is a secret whatever it holds."""
+        """`by_name` is for storage: a member such as {"password": ...} is a secret whatever it holds."""
         self.finders = tuple(finders)
         self.by_name = by_name
         self.found: dict[str, int] = {}  # how many of each label were replaced so far
@@ -289,7 +292,7 @@ class Redactor:
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
-    def value(self, value: Any, name: str = "") -> Any:
+    def value(self, value: Any, name: str = "", depth: int = 0) -> Any:
         """A copy of a JSON value, of the same shape, with every string redacted. `name` is the key that it has."""
         if isinstance(value, str):
             text = self.text(value)
@@ -297,10 +300,12 @@ class Redactor:
                 least = SHORTEST_SECRET if name.lower().endswith(SECRET_NAMES[-2:]) else 1
                 return self._mark("secret-assignment") if _could_be_secret(value, least) else value
             return text
+        if depth == STORED_DEPTH and self.by_name and isinstance(value, (dict, list)):
+            return self.text(lean.dumps(value))
         if isinstance(value, dict):
-            return {self.text(key): self.value(item, key) for key, item in value.items()}
+            return {self.text(key): self.value(item, key, depth + 1) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.value(item, name) for item in value]
+            return [self.value(item, name, depth + 1) for item in value]
         return value
 
     def _mark(self, label: str) -> str:

@@ -34,6 +34,21 @@ class AcrossAnAirGap(DeliveryTest):
         self.assertEqual(stored_events(other), stored_events(self.host))
         self.assertEqual({event["machine_id"] for event in stored_events(other)}, {"vault-1"})
 
+    def test_deep_nesting_does_not_spoil_an_export(self):
+        add_sdk_events(self.host, 1, input=json.loads("[" * 600 + '{"password":"hunter2hunter2"}' + "]" * 600))
+        other = self.new_host()
+        other.ok("import", self.export("deep.gz"))
+        self.assertIn("[redacted:secret-assignment]", json.dumps(stored_events(other)[0]["input"]))
+
+    def test_a_hosts_own_export_adds_nothing_though_its_events_left_under_new_names(self):
+        add_transcript(self.host, "hello")
+        self.host.ok("backfill")
+        self.host.ok("config", "--machine-id", "vault-1", "--environment", "prod")
+        file = self.export("own.gz")
+        self.assertIn("Imported 0 new events", self.host.ok("import", file))
+        (self.host.state / "store/events.db").unlink()
+        self.assertIn("; 0 were here already", self.host.ok("import", file))
+
     def test_each_export_holds_what_the_earlier_ones_lack(self):
         first = add_sdk_events(self.host, 3)
         self.assertEqual(call_ids(self.events_in(self.export("1.gz"))), sorted(first))

@@ -71,6 +71,7 @@ def _fill(file: IO[bytes], store: Store, position: int, since_us: int | None) ->
     file.write(packer.flush() + struct.pack("<II", crc, size % (1 << 32)))
     file.seek(0)
     file.write(_header(count, digest.hexdigest()))
+    store.set_note(f"exported {digest.hexdigest()}", True)
     return count, position
 
 
@@ -96,6 +97,8 @@ def take_in(store: Store, path: str) -> tuple[int, int]:
         raise Refusal("it is not a regular file")
     with open(path, "rb") as file:
         count = sum(map(len, _batches(file)))
+        if store.note(f"exported {_manifest(file)[0]}"):  # by this store; restamped events would look new to it
+            return count, 0
         return count, sum(map(store.add, _batches(file)))
 
 
