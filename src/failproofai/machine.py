@@ -42,17 +42,23 @@ def identity() -> Identity:
 def generated_id() -> str:
     """The id of a machine that was given none: a random UUID, made on first use and never changed."""
     file = path("machine-id")
-    if made := lean.read_bytes(file):
-        return made.decode().strip()
+    if made := _id_in(file):
+        return made
     import uuid
 
     try:
         with Lock("machine-id"):
-            if not lean.read_bytes(file):
+            if not _id_in(file):
                 lean.write_bytes(file, f"{uuid.uuid4()}\n".encode())
     except OSError:  # nothing can be stored on a read-only disk either, but what is there can still be listed
         return os.uname().nodename
     return generated_id()
+
+
+def _id_in(file: str) -> str:
+    """Empty if it is missing or damaged, as by a power cut."""
+    text = (lean.read_bytes(file) or b"").decode("utf-8-sig", "replace").strip()
+    return text if is_valid_id(text) else ""
 
 
 def former_ids() -> list[str]:

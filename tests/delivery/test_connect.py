@@ -147,6 +147,18 @@ class Connecting(DeliveryTest):
         self.host.ok("backfill")
         self.assert_received(ids)
 
+    def test_a_damaged_machine_id_is_made_anew(self):
+        for content in (b"\xff\xfe", b"\0" * 37, b"\n"):
+            self.host.write(".failproofai/machine-id", content)
+            self.assertRegex(self.status()["machine"]["machine_id"], r"\A[0-9a-f-]{36}\Z")
+
+    def test_a_machine_that_only_pulls_policies_does_not_pass_for_one_that_delivers(self):
+        self.sink.permissions = ["policies:pull"]
+        self.fails("config", "--connect", self.sink.url, "--token", KEY)
+        self.assertIn("events:add", self.fails("flush"))
+        self.assertIn("no events sent", self.host.ok("backfill"))
+        self.assertIn("events stay on this host", self.host.ok("config", "--status"))
+
     def test_upstreams_variables_need_no_files(self):
         ids = add_sdk_events(self.host, 2)
         names = {"INGEST_URL": f"{self.sink.url}/v1/events", "INGEST_KEY": KEY, "CLOUD_URL": self.sink.url}

@@ -42,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
     for kind, sentences in (("Warning", report.warnings), ("Error", report.problems)):
         for sentence in sentences:
             print(f"{kind}: {plain(sentence)}", file=sys.stderr)
+    if not report.progress:
+        raise Refusal("this machine only pulls policies; to send events, connect with a key that has events:add")
     return 1 if report.problems or left_unread else 0
 
 

@@ -51,6 +51,8 @@ def _lines(status: dict[str, Any]) -> Iterator[Line]:
     yield "Machine", "{machine_id} ({label}), environment {environment}".format(**status["machine"])
     if not status["connected"]:
         yield "Delivery", "not connected; events stay on this host"
+    elif not status["destinations"]:
+        yield "Delivery", "only policies are pulled; events stay on this host"
     elif not status["flushes_at_turn_end"]:
         yield "Delivery", "only by `flush` and `backfill`: a turn's end needs this user's credentials.json, mode 0600"
     if status["organisation"]:

@@ -53,10 +53,10 @@ class Report:
         return self.pulled.warnings() if self.pulled else []
 
     def summary(self) -> str:
-        parts = [f"{each.delivered:,} delivered to {each.endpoint.url}" for each in self.progress]
+        parts = [f"{each.delivered:,} delivered to {each.endpoint.url}" for each in self.progress] or ["no events sent"]
         if self.pulled:
             parts.append(self.pulled.summary())
-        return "; ".join(parts or ["nothing delivered"]) + "."
+        return "; ".join(parts) + "."
 
     def as_json(self) -> dict[str, Any]:
         return {
