@@ -3,6 +3,7 @@
 import json
 import os
 
+from tests.capture.support import install_sample
 from tests.delivery.sink import certificates
 from tests.delivery.support import add_transcript, stored_events
 from tests.delivery.test_managed import JAVASCRIPT, NODE, PYTHON, RULES
@@ -36,6 +37,21 @@ class OwnCollector(ServerTest):
         self.collector.ok("deploy", "--clear")
         self.host.ok("flush")
         self.assertEqual(self.host.denial("by-rule"), "")
+
+    def test_the_collectors_host_may_connect_to_itself(self):
+        """Its events leave changed in all three ways, and are in the collector's store already."""
+        install_sample("goose", self.host.home)
+        self.host.denial("ls")
+        self.host.ok("backfill", "--since", "all")
+        before = stored_events(self.host)
+        key, server = new_key(self.host, "own", "events:add", "policies:pull"), self.start("serve", host=self.host)
+        self.host.ok("config", "--connect", server.url, "--environment", "prod", stdin=key)
+        self.host.ok("flush", "--timeout", "30")
+        self.assertEqual(stored_events(self.host), before)
+        self.host.ok("config", "--no-transcripts")
+        self.host.denial("pwd")
+        self.host.ok("flush")
+        self.assertEqual(len(stored_events(self.host)), len(before) + 2)
 
     def test_an_export_of_what_was_delivered_adds_nothing_and_a_disabled_key_loses_nothing(self):
         self.host.denial("ls")

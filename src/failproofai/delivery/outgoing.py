@@ -117,8 +117,8 @@ def _qualified(line: bytes, suffix: str) -> bytes:
     """Some harnesses number their sessions, and a collector would merge those of different hosts."""
     event = wire.decode(line)
     for key in ("session_id", f"{event.get('harness')}_parent_session_id"):
-        if event.get(key):
-            event[key] = f"{event[key]}{suffix}"
+        if event.get(key):  # one that came back, from an import or this host's own collector, has it already
+            event[key] = str(event[key]).removesuffix(suffix) + suffix
     return wire.encode(event)
 
 

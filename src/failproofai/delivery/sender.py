@@ -59,6 +59,9 @@ class Sender:
     def run(self) -> None:
         """Raises Failure if the round ends early."""
         self.queue.open()
+        # By this mark a collector on this same store knows that it has the events, though they left restamped.
+        mark = self.client.endpoint.headers["X-Failproofai-Upload-Mark"] = os.urandom(16).hex()
+        self.store.set_note("upload_mark", mark)
         # Once it has freed so large a block, glibc keeps each batch's memory for the next: a fifth of a drain's time.
         bytes(24 << 20)
         # A position that is lost to a power cut costs only a resend, which is not worth a disk flush for each batch.
