@@ -51,6 +51,27 @@ class EveryAdapter(HostTest):
         effects = ["blocked" if policy else "allowed" for _, _, policy in ACTIONS]
         self.assertEqual(records, [(harness.name, "s1", effect) for harness in ALL for effect in effects])
 
+    def test_the_file_and_shell_tools_of_mcp_servers(self):
+        calls = [
+            ("mcp__fs__read_text_file", {"path": ".env"}, "block-env-files"),
+            ("fs-read_multiple_files", {"paths": ["README.md", ".env"]}, "block-env-files"),
+            ("MCP:write_file", {"path": "~/.claude/settings.json", "content": "{}"}, "block-failproofai-commands"),
+            ("fs___move_file", {"source": "a", "destination": ".env"}, "block-env-files"),
+            ("mcp__chat__upload", {"file_path": ".env"}, "block-env-files"),
+            ("desktop_start_process", {"command": "sudo true"}, "block-sudo"),
+            ("mcp__fs__read_file", {"path": "README.md"}, None),
+            ("mcp__store__read_file", {"id": 7, "path": None}, None),
+        ]
+        for harness in ALL:
+            for tool, arguments, policy in calls:
+                with self.subTest(harness.name, tool=tool):
+                    self.check(harness.try_tool(self.host, tool, arguments), policy)
+
+    def test_claudes_other_routes_to_a_shell(self):
+        for tool in ("Monitor", "PowerShell"):
+            self.assertIn("block-force-push", self.host.denial("git push --force", tool))
+        self.assertEqual(self.host.denial(tool="Monitor", ws={"url": "ws://localhost:3000"}), "")
+
     def test_a_file_tool_whose_path_cannot_be_found_is_denied(self):
         for harness in ALL:
             with self.subTest(harness.name):

@@ -62,7 +62,11 @@ class Dialect:
         if not isinstance(arguments, dict):
             arguments = {} if arguments is None else {"input": arguments}
         if tool not in self.tools:
-            return [Action(tool, arguments)]
+            if tool.isalpha():  # no server's prefix
+                return [Action(tool, arguments)]
+            from failproofai.harnesses.mcp import implied_actions
+
+            return [Action(tool, arguments), *implied_actions(tool, arguments)]
         our_tool, keys = self.tools[tool]
         # Renamed keys go last, so that an extra argument cannot stand in for the one the harness uses.
         renamed = {key: value for key, value in arguments.items() if key not in keys and key != "cwd"}

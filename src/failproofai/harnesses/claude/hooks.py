@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from failproofai.event import Action
 from failproofai.harnesses.dialect import Dialect, Reply, hook_specific, text
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ class Claude(Dialect):
     project_variable = "CLAUDE_PROJECT_DIR"
     tools = {
         "Monitor": ("Bash", {}),
+        "PowerShell": ("Bash", {}),  # another syntax, but it starts the same programs
         "MultiEdit": ("Edit", {}),
         "NotebookEdit": ("Edit", {"notebook_path": "file_path", "new_source": "new_string"}),
     }
@@ -44,6 +46,11 @@ class Claude(Dialect):
         if event.name == "PostToolUseFailure":
             event.output = payload.get("error")
         return event
+
+    def actions(self, tool: str, arguments: Any) -> list[Action]:
+        if tool == "Monitor" and isinstance(arguments, dict) and "ws" in arguments and "command" not in arguments:
+            return [Action(tool, arguments)]  # it listens to a WebSocket, and runs nothing
+        return super().actions(tool, arguments)
 
     def objection(self, event: Event) -> Verdict | None:
         """Settings reload in mid-session, and a script can change them where no tool hook sees it."""
