@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 import shutil
 import stat
 from contextlib import ExitStack, suppress
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from failproofai import lean
 from failproofai.errors import Refusal, TryLater
+
+QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*')(?P<colon>\s*:)?""")
 
 
 class Change(NamedTuple):
@@ -31,7 +34,22 @@ class Change(NamedTuple):
         if self.kind != "write" or b"\0" in self.new:
             return []
         old, new = ((data or b"").decode(errors="replace").splitlines() for data in (self.old, self.new))
-        return list(difflib.unified_diff(old, new, n=1, lineterm=""))[2:]
+        lines = []
+        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if kind != "equal":
+                lines += [f"@@ line {start + 1}", *_hunk(old[start:end], new[new_start:new_end])]
+        return lines
+
+
+def _hunk(removed: list[str], added: list[str]) -> list[str]:
+    """A value that merely shares a line with a change is left out: settings files hold passwords of any shape."""
+    before, after = ({match[0] for line in side for match in QUOTED.finditer(line)} for side in (removed, added))
+    kept = before & after
+
+    def shown(match: re.Match[str]) -> str:
+        return '"..."' if match[0] in kept and not match["colon"] else match[0]
+
+    return [sign + QUOTED.sub(shown, line) for sign, side in (("-", removed), ("+", added)) for line in side]
 
 
 def check(change: Change) -> None:
