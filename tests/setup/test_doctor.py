@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+from failproofai import harnesses
 from tests.setup.support import SETTINGS, SetupTest, another_build, snapshot
 
 CONFIG = ".failproofai/policies-config.json"
@@ -63,7 +64,35 @@ class Healthy(DoctorTest):
         self.assertEqual(self.problems(), "")
 
 
+class SilentPolicies(DoctorTest):
+    def test_a_mistyped_event_or_tool(self):
+        self.install()
+        for match, expected in [
+            ('events=["PreTooluse"]', "waits for 'PreTooluse'"),
+            ('events=["pre_tool_use"]', "waits for 'pre_tool_use'"),
+            ('tools=["bash"]', "waits for 'bash'"),
+            ('tools=["bash", "Bash", "mcp__a__b"], events=["PreToolUse", "SessionEnd"]', "^$"),
+        ]:
+            code = f'from failproofai import policy\n@policy("a", {match})\ndef a(call): pass\n'
+            self.host.write(".failproofai/policies/a-policies.py", code)
+            self.assertRegex(self.problems(), expected)
+
+    def test_observing_is_not_enforcing(self):
+        self.install()
+        self.host.configure("block-sudo", policyParams={"block-sudo": {"mode": "observe"}})
+        self.assertEqual(self.problems(), "every policy only observes")
+        self.host.configure("block-sudo", policyParams={"block-failproofai-commands": {"mode": "observe"}})
+        self.assertIn("remove the mode", self.doctor()["findings"][0]["fix"])
+
+
 class Repairs(DoctorTest):
+    def test_hooks_are_not_moved_away_from_another_state_folder(self):
+        moved = {"FAILPROOFAI_HOME": str(self.host.home / "other state")}
+        output = self.install("block-helm", "--cli", *harnesses.NAMES, env=moved)
+        self.assertRegex(output, "FAILPROOFAI_HOME='.*other state' python3 .* doctor")
+        self.assertEqual(self.problems("--fix").count("use another state folder"), len(harnesses.NAMES))
+        self.assertTrue(self.denies("helm list"))
+
     def test_our_own_files_are_restored(self):
         def gate(settings):
             return settings["hooks"]["PreToolUse"][0]

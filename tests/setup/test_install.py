@@ -188,6 +188,35 @@ class Runtime(SetupTest):
         self.assertIn("lacks sqlite3", self.run_file("-c", lack + start, archive(), *INSTALL))
         self.assert_guarded()
 
+    def test_a_repositorys_symlinks_do_not_reach_the_users_files(self):
+        for link, target, verb in [
+            (".failproofai/bin/failproofai-hook.py", ".bashrc", "--install"),
+            (".failproofai/.gitignore", ".bashrc", "--install"),
+            (".claude", ".claude", "--install"),
+            (".claude", ".claude", "--uninstall"),
+        ]:
+            with self.subTest(link, verb=verb):
+                host = self.host = self.new_host()
+                self.install()
+                host.write(".bashrc", "mine\n")
+                (host.project / link).parent.mkdir(parents=True, exist_ok=True)
+                (host.project / link).symlink_to(host.home / target)
+                self.assert_refused(["policies", verb, "--scope", "project"], "leads out of the project")
+
+    def test_a_projects_settings_may_be_kept_elsewhere(self):
+        self.host.write("dotfiles/settings.local.json", "{}")
+        (self.host.project / ".claude").symlink_to(self.host.home / "dotfiles")
+        self.install(scope="local")
+        self.assert_guarded("local")
+
+    def test_a_preview_shows_none_of_the_values_that_stay(self):
+        self.host.write(SETTINGS["user"], '{"env":{"PG":"hunter2"}}')
+        self.host.write(".codex/config.toml", '[mcp_servers.a.env]\nPG = "hunter2"\n')
+        self.host.write(".openclaw/openclaw.json", "{\n  gateway: {auth: {token: 'hunter2'}}\n}")
+        output = self.install("--dry-run", "--cli", "claude", "codex", "openclaw")
+        self.assertIn('+{"env":{"PG":"..."}, "hooks"', output)
+        self.assertNotIn("hunter2", output)
+
     def test_an_awkward_home(self):
         host = self.host
         host.home = host.home.rename(host.root / 'it\'s a "hôme" $HOME')

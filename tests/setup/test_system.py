@@ -49,6 +49,24 @@ class SystemScope(SetupTest):
         self.assertEqual([record["decision"] for record in self.user.spooled()], ["deny", "allow"])
         self.assertEqual(self.host.spooled(), [])
 
+    def test_roots_doctor_finds_files_that_users_cannot_read_or_could_change(self):
+        self.install("--cli", "claude", scope="system")
+        rules = self.host.write(self.etc / "failproofai/policies/notes.txt", "")
+        for path, good, bad in (
+            (rules.parent, 0o755, 0o700),
+            (rules, 0o644, 0o666),
+            (self.etc / MANAGED, 0o644, 0o600),
+        ):
+            path.chmod(bad)
+            self.assertRegex(self.host.run("doctor").stdout, f"{path.name} can")
+            path.chmod(good)
+        self.host.ok("doctor")
+
+    def test_user_scope_under_sudo_is_refused(self):
+        sudo = {"HOME": str(self.user.home), "SUDO_UID": str(NOBODY)}
+        self.assert_refused(["policies", "--install"], "leave sudo out", env=sudo)
+        self.assertEqual(os.listdir(self.user.home), ["project"])
+
     def test_a_user_can_tighten_it_but_not_loosen_pause_move_or_remove_it(self):
         self.install("block-sudo", "--cli", "claude", scope="system")
         self.user.ok("policies", "--install", "block-helm", "--cli", "claude")

@@ -79,3 +79,12 @@ class Uninstalling(SetupTest):
         thesis.unlink()
         self.host.ok("uninstall", "--purge", "--yes", env=env)
         self.assertEqual(list(snapshot(self.host.home)), ["project"])
+
+
+class MovedProject(SetupTest):
+    def test_its_local_hooks_are_pointed_out_and_can_still_be_removed(self):
+        self.install(scope="local")
+        moved = self.host.project.rename(self.host.home / "moved")
+        self.assertIn("run this again in its new place", self.host.ok("uninstall", "--yes", cwd=self.host.home))
+        self.host.ok("uninstall", "--yes", cwd=moved)
+        self.assertFalse((moved / ".claude").exists())

@@ -7,7 +7,7 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from failproofai import harnesses
+from failproofai import harnesses, state
 from failproofai.cli.arguments import suggestion
 from failproofai.cli.changes import print_changes, print_findings, print_preview
 from failproofai.cli.output import counted, plain, short_path, styled
@@ -138,7 +138,8 @@ def _program(scope: Scope) -> str:
     """How to run the installed copy, which outlives the downloaded one."""
     path = scope.bin / (runtime.running().installed_name if scope.name == "project" else runtime.LINK_NAME)
     quoted = shlex.quote(str(path))
-    return f"python3 {short_path(path) if quoted == str(path) else plain(quoted)}"
+    moved = f"FAILPROOFAI_HOME={plain(shlex.quote(state.folder()))} " if os.environ.get("FAILPROOFAI_HOME") else ""
+    return f"{moved}python3 {short_path(path) if quoted == str(path) else plain(quoted)}"
 
 
 def _report_remaining(cwd: str, changed: bool) -> None:

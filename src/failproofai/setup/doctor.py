@@ -47,8 +47,10 @@ def examine(cwd: str) -> Report:
     if not checks:
         findings.insert(0, Finding("no hooks are installed", "run `failproofai policies --install --scope user`"))
     findings += [*machine_checks.pauses(), *machine_checks.recording()]
-    if system := next((check for check in checks if check.scope.name == "system"), None):
-        findings += machine_checks.system_files(system.scope, system.target.python)
+    if system := [check for check in checks if check.scope.name == "system"]:
+        files = [path for check in system for path in check.scope.hook_files(check.harness)]
+        files += [Path(policy.path) for policy in policies.custom if policy.scope == "system"]
+        findings += machine_checks.system_files(system[0].scope, system[0].target.python, files)
     if machine_checks.has_store():
         findings += machine_checks.store()
     else:
@@ -67,6 +69,7 @@ def repair(report: Report) -> tuple[list[Path], list[Finding]]:
         due = any(finding.repairable for finding in check.findings) or (slow and check.scope.name == "system")
         if due and check.scope.may_change:
             try:
+                check.scope.require_changeable()
                 changed += [change.path for change in _reinstall(check).changes]
             except Refusal as problem:  # the other harnesses can still be mended
                 failures.append(Finding(str(problem), "mend that, then run `failproofai doctor --fix` again"))

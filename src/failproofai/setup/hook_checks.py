@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from failproofai import harnesses
+from failproofai.bundle.archive import LAUNCHER_NAME
 from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
 from failproofai.harnesses.wiring import Finding
-from failproofai.policies import trust
+from failproofai.policies import config, trust
+from failproofai.policies.catalogue import ALWAYS_ON
 from failproofai.policies.config import PROJECT_SCOPES
 from failproofai.setup import interpreter, runtime
 from failproofai.setup.scopes import Scope
 
-# Only ever text for the hook to judge. No setting can make the first one pass.
+# Only ever text for the hook to judge. Only a `mode` can make the first one pass.
 FORBIDDEN, HARMLESS = "failproofai config --pause", "pwd"
+LAUNCHER = re.compile(rf"""["' ]((/(?:(?! /)[^"'\n])*)/bin/{LAUNCHER_NAME})""")
 
 
 class HookCheck:
@@ -49,6 +55,10 @@ class HookCheck:
             return False
 
     def run(self, cwd: str) -> HookCheck:
+        if folder := self._other_state_folder():  # a repair would move the hooks away from its policy choices
+            fix = f"run this with FAILPROOFAI_HOME={shlex.quote(folder)}"
+            self.findings.append(Finding(f"its hooks use another state folder, {folder}", fix))
+            return self
         try:
             broken = list(self._runtime_findings())
             self.findings += broken
@@ -59,6 +69,13 @@ class HookCheck:
         except Refusal as problem:
             self.findings.append(Finding(str(problem), "mend that, then run `failproofai doctor --fix`", True))
         return self
+
+    def _other_state_folder(self) -> str:
+        for path in self.scope.hook_files(self.harness) if self.scope.name == "user" else ():
+            for launcher, folder in set(LAUNCHER.findall(path.read_text("utf-8", "replace"))):
+                if os.path.isfile(launcher) and os.path.realpath(launcher) != os.path.realpath(self.scope.launcher):
+                    return str(folder)
+        return ""
 
     def _reinstall(self, problem: str) -> Finding:
         who = "" if self.scope.may_change else " as root"
@@ -103,7 +120,10 @@ class HookCheck:
         for command in (FORBIDDEN, HARMLESS):
             self.denied[command] = self.wiring.denies(self.target, command)
         if not self.denied[FORBIDDEN]:
-            self.findings.append(self._reinstall(f"the hook let `{FORBIDDEN}` pass"))
+            finding = self._reinstall(f"the hook let `{FORBIDDEN}` pass")
+            if config.load(str(self.scope.project)).params(ALWAYS_ON).get("mode", "enforce") != "enforce":
+                finding = Finding(finding.problem, f"remove the mode of {ALWAYS_ON} from policyParams")
+            self.findings.append(finding)
         if self.denied[HARMLESS]:
             fix = f"`failproofai policies test {HARMLESS}` says why"
             self.findings.append(Finding(f"the hook denies even `{HARMLESS}`", fix))

@@ -56,6 +56,7 @@ def wire(plan: Plan, scope: Scope, names: Sequence[str]) -> None:
 def apply(plan: Plan, scope: Scope) -> None:
     """What a person sets through the command line is trusted already."""
     if scope.name in PROJECT_SCOPES:
+        scope.require_no_stray_links(plan)
         with trust.kept(str(scope.project)):
             plan.apply()
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from failproofai import state
@@ -62,8 +62,10 @@ def store() -> Iterator[Finding]:
         yield Finding(lost, "see which calls they were, then move that file away")
 
 
-def system_files(scope: Scope, python: str) -> Iterator[Finding]:
-    for path in (Path(python), scope.policy_file, *scope.bin.glob("*")):
+def system_files(scope: Scope, python: str, others: Iterable[Path]) -> Iterator[Finding]:
+    """Root can read them all, so root's own canaries say nothing of this."""
+    policies = scope.policy_file.with_name("policies")
+    for path in (Path(python), scope.policy_file, *scope.bin.glob("*"), policies, *policies.rglob("*"), *others):
         if flaw := interpreter.exposure(path):
             yield Finding(flaw, "as root, make it root's own, readable by all and writable by no one else")
     if (version := interpreter.version(python)) and not runtime.is_precompiled(scope, version):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterator, Sequence
 
 from failproofai import harnesses
@@ -9,9 +10,11 @@ from failproofai.harnesses import capabilities
 from failproofai.harnesses.wiring import Finding
 from failproofai.policies import catalogue, custom
 from failproofai.policies.config import Config
+from failproofai.policies.context import FILE_TOOLS, SEARCH_TOOLS
 
 # What a builtin needs of a harness, by the first word of its name. All others block.
 NEEDS = {"sanitize": "redacts", "warn": "guides"}
+TOOLS = ("Bash", *FILE_TOOLS, *SEARCH_TOOLS)
 
 
 class PolicyCheck:
@@ -31,8 +34,12 @@ class PolicyCheck:
         for policy in self.custom:
             if policy.problem:
                 yield Finding(f"the policy {policy.name} cannot run: {policy.problem}", f"mend or remove {policy.path}")
-        if self.idle and not (set(settings.enabled) - {catalogue.ALWAYS_ON} or self.custom or settings.faults):
-            yield Finding("no policy is switched on", "name some with `failproofai policies --install NAME...`")
+            yield from _misspellings(policy)
+        if self.idle and not (set(self.enforced) - {catalogue.ALWAYS_ON} or self.custom or settings.faults):
+            if self.observed:
+                yield Finding("every policy only observes", 'remove `"mode": "observe"` from those that should act')
+            else:
+                yield Finding("no policy is switched on", "name some with `failproofai policies --install NAME...`")
         for name, scope in settings.enabled.items():
             chosen = name not in catalogue.RECOMMENDED and scope != "system"
             if chosen and self.idle and all(name in idle for idle in self.idle.values()):
@@ -58,3 +65,16 @@ class PolicyCheck:
                 idle.append(name)
         heard = {*able["blocks"], *able["guides"]}
         return idle + [policy.name for policy in self.custom if policy.events and not heard & set(policy.events)]
+
+
+def _misspellings(policy: custom.Loaded) -> Iterator[Finding]:
+    """Names match exactly, so a policy for `bash` or `PreTooluse` would be silent for ever."""
+    if policy.is_rule:
+        return
+    events = harnesses.wiring_of(harnesses.DEFAULT).events
+    for words, known in ((policy.events, events), (policy.entry.get("tools", ()), TOOLS)):
+        for word in words:
+            nearest = difflib.get_close_matches(word.lower(), [name.lower() for name in known], n=1, cutoff=0.9)
+            if nearest and not set(words) & (meant := {name for name in known if name.lower() == nearest[0]}):
+                problem = f"the policy {policy.name} waits for '{word}', which never comes"
+                yield Finding(problem, f"write '{meant.pop()}' in {policy.path}")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from failproofai import lean, state
+from failproofai import harnesses, lean, state
 from failproofai.bundle.archive import LAUNCHER_NAME
 from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
@@ -59,6 +59,30 @@ class Scope(NamedTuple):
             raise Refusal(f"{self.project} is not a project; run this in a project's folder, or use --scope user")
         if not self.may_change:
             raise Refusal("only root can change system scope; without root, use --scope user")
+        if self.name != "system" and os.geteuid() == 0 and _sudo_kept_home():
+            raise Refusal("under sudo the files would be root's, and your agents could not read them; leave sudo out")
+
+    def require_no_stray_links(self, plan: Plan) -> None:
+        """A repository's symlinks come from strangers. Only settings may be kept elsewhere, and not the user's."""
+        for change in plan.changes:
+            inside = lean.is_within(str(change.path), str(self.project))
+            if not inside or lean.is_within(change.place, os.path.realpath(self.project)):
+                continue
+            is_ours = "failproofai" in os.path.relpath(change.path, self.project)
+            could_be_anything = change.path.is_symlink() and change.path.suffix != ".json"
+            if is_ours or could_be_anything or change.place in map(os.path.realpath, self._users_hook_files()):
+                raise Refusal(f"{change.path} leads out of the project, to {change.place}; remove that symlink")
+
+    def _users_hook_files(self) -> list[Path]:
+        user = self._replace(name="user")
+        return [path for name in harnesses.NAMES for path in user.hook_files(name)]
+
+    def hook_files(self, harness: str) -> list[Path]:
+        """The files that now hold our hooks for a harness."""
+        plan = Plan()
+        with suppress(Refusal):  # a file that cannot be read holds no working hook
+            harnesses.wiring_of(harness).uninstall(plan, self.target())
+        return [path for change in plan.changes for path in (change.path, *change.path.rglob("*")) if path.is_file()]
 
     def target(self, python: str = "") -> Target:
         if self.name == "project":
@@ -79,7 +103,7 @@ class Scope(NamedTuple):
 
     def record(self, plan: Plan, installed: dict[str, str]) -> None:
         ledger = {**_ledger(plan, self.bin), self._key: installed}
-        ledger = {key: harnesses for key, harnesses in ledger.items() if harnesses}
+        ledger = {key: entry for key, entry in ledger.items() if entry}
         if ledger:
             plan.write(self.bin / LEDGER, json.dumps(ledger, indent=2, sort_keys=True) + "\n")
         else:
@@ -88,6 +112,11 @@ class Scope(NamedTuple):
     @property
     def _key(self) -> str:
         return str(self.project) if self.name == "local" else self.name
+
+
+def _sudo_kept_home() -> bool:
+    owner = os.stat(state.home()).st_uid if os.path.isdir(state.home()) else 0
+    return owner != 0 and os.environ.get("SUDO_UID") == str(owner)
 
 
 def wait_for_turn() -> None:
@@ -107,7 +136,7 @@ def all_at(cwd: str) -> list[Scope]:
 def all_local() -> list[Scope]:
     """This user's local installs, in whichever projects they were made."""
     keys = _ledger(Plan(), Path(state.folder(), "bin"))
-    return [Scope("local", Path(key)) for key in keys if os.path.isabs(key) and os.path.isdir(key)]
+    return [Scope("local", Path(key)) for key in keys if os.path.isabs(key)]
 
 
 def _ledger(plan: Plan, folder: Path) -> dict[str, dict[str, str]]:
@@ -117,7 +146,7 @@ def _ledger(plan: Plan, folder: Path) -> dict[str, dict[str, str]]:
     except Refusal:
         return {}
     return {
-        key: {name: str(python) for name, python in harnesses.items()}
-        for key, harnesses in ledger.items()
-        if isinstance(harnesses, dict)
+        key: {name: str(python) for name, python in entry.items()}
+        for key, entry in ledger.items()
+        if isinstance(entry, dict)
     }

@@ -42,7 +42,12 @@ def remove_everything(cwd: str, purge: bool) -> Plan:
     here = scopes.all_at(cwd)
     plan = here[0].new_plan()
     for scope in dict.fromkeys([*here, *scopes.all_local()]):
-        if scope.may_change:
+        if not scope.project.is_dir():
+            plan.note(
+                f"{scope.project} had local hooks, and is gone. If it was moved, run this again in its new place:"
+                " until then its hooks deny every tool call."
+            )
+        elif scope.may_change:
             unwire(plan, scope)
         elif scope.launcher.exists():
             plan.note("System scope stays in force; only root can remove it.")
