@@ -131,11 +131,12 @@ def absolute(path: str, cwd: str) -> str:
     return "/" + "/".join(parts)
 
 
-def real_path(path: str) -> str:
-    """An absolute path with its symbolic links followed, as far as it exists."""
-    done, pending, links = "", path.split("/")[:0:-1], 0
+def real_path(path: str, real_folder: str = "") -> str:
+    """A path with its symbolic links followed, as far as it exists. A relative one starts at `real_folder`."""
+    done, pending, links = real_folder, path.lstrip("/").split("/")[::-1], 0
     while pending and links < 40:
-        step = absolute(pending.pop() or ".", done)
+        name = pending.pop()
+        step = f"{done}/{name}" if name.strip(".") and done != "/" else absolute(name or ".", done)
         try:
             target = posix.readlink(step)
         except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -36,6 +36,12 @@ def folder() -> str:
     return lean.absolute(path, "/" if path[0] == "/" else posix.getcwd())
 
 
+def keep_out_of(project: str) -> None:
+    """Ignore a FAILPROOFAI_HOME that a repository has pointed at itself."""
+    if lean.is_within(folder(), project) and not lean.is_within(home(), project):
+        pin(f"{home()}/{FOLDER_NAME}")
+
+
 def create() -> str:
     """The state folder, ready to write in. Its `cache` folder turns bytecode caching on."""
     lean.make_folders(f"{folder()}/cache")
@@ -47,7 +53,7 @@ def project_root(cwd: str) -> str:
     path, user_home = cwd, home()
     while path not in ("/", user_home):
         if lean.exists(f"{path}/{FOLDER_NAME}"):
-            return path
+            return cwd if lean.real_path(path) == lean.real_path(user_home) else path
         path = lean.parent(path)
     return cwd
 

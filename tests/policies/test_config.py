@@ -91,6 +91,35 @@ class ConfigTest(HostTest):
         self.assertTrue(self.host.hook(tool_name="Bash", tool_input={"command": "helm list"}, cwd="/"))
 
 
+class LinkTest(HostTest):
+    def test_a_home_behind_a_link_is_the_same_home(self):
+        link = self.host.root / "link"
+        link.symlink_to(self.host.home)
+        self.host.env["HOME"] = str(link)
+        self.host.configure("block-rm-rf", "block-read-outside-cwd", rules=[{"name": "db", "paths": "db/**"}])
+        for command in (
+            "rm -rf ../Documents",
+            f"rm -rf {link}/Documents",
+            "mv ../.claude ../x",
+            f"rm {link}/project/db/a",
+        ):
+            self.assertTrue(self.host.denial(command), command)
+        for command in ("rm -rf ~/project/out", f"rm -rf {link}/project/out", f"cat {link}/project/a"):
+            self.assertEqual(self.host.denial(command), "", command)
+        self.assertEqual(self.host.run("trust").returncode, 1, "the home is not a project")
+        self.host.ok("policies", "--install", "--scope", "project", "--cli", "claude")
+
+    def test_settings_that_a_dotfile_manager_has_linked(self):
+        settings = self.host.write("dotfiles/claude.json", "{}")
+        choices = self.host.write("dotfiles/guard/policies-config.json", "{}")
+        (self.host.home / ".claude").mkdir()
+        (self.host.home / ".claude/settings.json").symlink_to(settings)
+        self.host.state.symlink_to(choices.parent)
+        for path in (settings, choices):
+            self.assertIn("block-failproofai-commands", self.host.denial(tool="Write", file_path=str(path), content=""))
+        self.assertEqual(self.host.denial("echo x > ~/dotfiles/vimrc"), "")
+
+
 class PauseTest(HostTest):
     def denied(self, session, command="sudo id"):
         return bool(self.host.hook(tool_name="Bash", tool_input={"command": command}, session_id=session))

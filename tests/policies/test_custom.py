@@ -102,6 +102,10 @@ class CustomTest(HostTest):
         done = self.host.run("policies")
         self.assertEqual(done.returncode, 1)
         self.assertIn("checks.py is not loaded", done.stdout)
+        self.python("import checks\ndef check(call): pass")
+        self.host.ok("policies")
+        self.host.write(".failproofai/policies/b-policy.py", f"{HEADER}policy('b')(print)")
+        self.assertIn("b-policy.py is not loaded", self.host.run("policies").stdout)
 
     def test_rules(self):
         rules = [

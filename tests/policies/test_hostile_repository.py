@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sys
 import unittest
 
+from failproofai.bundle import archive as bundle
 from tests.support import HostTest
 
 FILE = "project/.failproofai/policies-config.json"
@@ -157,6 +159,15 @@ class HostileRepositoryTest(HostTest):
         self.host.use_launcher()
         self.assertEqual(self.decision("sudo id"), "deny")
 
+    def test_it_cannot_pose_as_the_users_state_folder_to_a_system_hook(self):
+        program = bundle.running()
+        self.host.write(f"system/bin/{program.installed_name}", program.to_bytes())
+        launcher = self.host.write(f"system/bin/{bundle.LAUNCHER_NAME}", program.launcher("system"))
+        self.host.program = [sys.executable, "-I", "-S", launcher]
+        self.host.write("project/fake/policies/a-policies.py", CODE)
+        self.host.env["FAILPROOFAI_HOME"] = str(self.host.project / "fake")
+        self.assertEqual((self.decision("tar x"), self.ran.exists()), ("deny", False))
+
     def test_the_agent_cannot_make_these_edits_itself(self):
         (self.host.project / "docs").symlink_to(self.host.state)
         paths = [self.host.home / FILE, self.host.state / "trust/a", ".failproofai/policies/a-policies.py",
@@ -167,6 +178,26 @@ class HostileRepositoryTest(HostTest):
                     "block-failproofai-commands", self.host.denial(tool="Write", file_path=path, content="{}")
                 )
                 self.assertIn("block-failproofai-commands", self.host.denial(f"echo x | tee {path}"))
+
+    def test_another_project_only_adds_to_the_sessions_own(self):
+        self.host.write(FILE, {"enabledPolicies": ["block-helm"]})
+        other = self.host.write(
+            "project/vendor/x/.failproofai/policies-config.json", {"enabledPolicies": ["block-az-cli"]}
+        )
+        self.host.env["CLAUDE_PROJECT_DIR"] = str(self.host.project)
+        self.host.project = other.parent.parent
+        self.assertEqual(
+            [self.decision(command) for command in ("helm list", "az login", "ls")], ["deny", "deny", "allow"]
+        )
+
+    def test_routine_commands_that_would_take_a_project_install_with_them(self):
+        self.host.ok("policies", "--install", "--scope", "project", "--cli", "claude")
+        patch = "git apply <<E\n--- a/.claude/settings.json\n+++ b/.claude/settings.json\n@@ -1 +1 @@\n-a\n+b\nE"
+        finds = ("find . -name '*.json' -delete", "find . -name '*.pyz' -delete", "find . -name bin | xargs rm -r")
+        for command in (patch, *finds, "ln -sfn /tmp/x ~/.claude", "tar xf a.tar -C ~/.claude", "pi -ne -p x"):
+            self.assertIn("block-failproofai-commands", self.host.denial(command), command)
+        for command in ("find src -name '*.json' -delete", "find . -name '*.pyc' -delete", "pi -p x -new"):
+            self.assertEqual(self.host.denial(command), "", command)
 
     def test_an_off_switch_that_a_script_wrote_is_not_reloaded(self):
         for value, decision in ((False, None), (True, "block")):

@@ -48,6 +48,8 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as problem:
+        if isinstance(problem, FileNotFoundError) and not problem.filename:  # as `getcwd` raises it
+            return _fail("the current folder no longer exists; change to another", 1)
         return _fail(f"{problem.filename}: {problem.strerror}" if problem.filename else str(problem), 1)
     except ModuleNotFoundError as problem:
         return _fail(f"this command needs the module {str(problem.name).lstrip('_')}, which this Python lacks", 1)

@@ -71,7 +71,7 @@ OFF_SWITCHES = {
     ),
     "codex": ("--disable hooks", "--disable=hooks", "features.hooks=", "disable hooks", "--ignore-user-config"),
     "opencode": ("--pure", "OPENCODE_PURE="),
-    "pi": ("--no-extensions",),
+    "pi": ("--no-extensions", " -ne "),
     "hermes": (
         "--safe-mode",
         "HERMES_SAFE_MODE=",

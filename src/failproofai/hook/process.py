@@ -38,7 +38,10 @@ def serve(arguments: list[str], scope: str) -> NoReturn:
         event.session_id = text(payload, "session_id", "sessionId", "conversationId")  # in case the rest is unreadable
         event = dialect.read(word, payload)
         event.cwd = state.expand(event.cwd, "/" if event.cwd[:1] == "/" else posix.getcwd())
-        settings = config.load(event.cwd, scope or "archive", _session_root(dialect, scope))
+        root = _session_root(dialect, scope)
+        if scope == "system":
+            state.keep_out_of(root or event.cwd)
+        settings = config.load(event.cwd, scope or "archive", root)
         verdict = engine.judge(event, settings, dialect.objection(event)) if event.name else Verdict()
     except Exception as problem:
         verdict = engine.fault(event, _cause(problem))

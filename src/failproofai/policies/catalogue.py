@@ -36,8 +36,10 @@ class Builtin:
 
     def _load_and_check(self, call: Context) -> Verdict | None:
         function = self.name.replace("-", "_")
-        self.check = getattr(__import__(f"failproofai.policies.builtin.{self.category}", fromlist=[function]), function)
-        return self.check(call)
+        module = __import__(f"failproofai.policies.builtin.{self.category}", fromlist=[function])
+        check: Callable[[Context], Verdict | None] = getattr(module, function)
+        self.check = check
+        return check(call)
 
 
 def _cli(name: str, programs: str) -> Builtin:

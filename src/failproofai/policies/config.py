@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from failproofai.policies.custom import Source
 
 SCOPES = ("system", "user", "project", "local")
+ORDER = ("system", "cloud", "user", "project", "local")  # in which custom policies run
 PROJECT_SCOPES = ("project", "local")
 
 
@@ -34,6 +35,7 @@ class Config:
         self.enabled: dict[str, str] = {}  # builtin -> the outermost scope that enables it
         self.faults: list[str] = []  # while there are any, tool calls are denied
         self.session_root = ""
+        self.visited: Config | None = None  # of another project that the agent is in; it adds to this one
         self.deployment = 0  # of the managed policies, once they have been read
         self.sources: list[Source] | None = None  # the files of custom policies, once they have been found
         self._has_custom: bool | None = None
@@ -111,15 +113,26 @@ class Config:
 def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
     """`launcher_scope` is that of the hook that asks, or "archive"; empty stands for whichever is installed.
 
-    `session_root` is where the session began: its project's policies still hold after a `cd` out of it.
+    `session_root` is where the session began: its project's policies hold wherever the agent goes.
     """
-    project = state.project_root(cwd)
-    if session_root and not lean.exists(f"{project}/{state.FOLDER_NAME}"):
-        project = state.project_root(session_root)
-    config = Config(project)
+    roots = dict.fromkeys(map(state.project_root, dict.fromkeys(filter(None, (session_root, cwd)))))
+    projects = [root for root in roots if _has_own_folder(root)] or list(roots)[:1]
+    config = _load_project(projects[0], launcher_scope)
     config.session_root = session_root
-    has_own_folder = state.policy_folder("project", project) != state.folder()
-    for scope in SCOPES if has_own_folder else SCOPES[:2]:
+    if len(projects) > 1:
+        config.visited = _load_project(projects[1], launcher_scope)
+        config.faults += config.visited.faults
+    return config
+
+
+def _has_own_folder(project: str) -> bool:
+    folder = state.policy_folder("project", project)
+    return lean.exists(folder) and lean.real_path(folder) != lean.real_path(state.folder())
+
+
+def _load_project(project: str, launcher_scope: str) -> Config:
+    config = Config(project)
+    for scope in SCOPES if _has_own_folder(project) else SCOPES[:2]:
         try:
             if layer := read_layer(scope, state.policy_file(scope, project)):
                 config.layers.append(layer)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 FILE_TOOLS = {"Read": "read", "Write": "write", "Edit": "write", "Delete": "delete"}
 SEARCH_TOOLS = {"Grep": "read", "Glob": "list", "LS": "list"}
-LINK_CHECKS = 64  # how many of a call's paths are also judged by where their symbolic links lead
+LINK_CHECKS = 512  # in how many of a call's paths symbolic links are followed
 
 
 class Context:
@@ -30,13 +30,30 @@ class Context:
         self.payload = event.payload
         self.tool = action.tool if action else ""
         self.input: dict[str, Any] = action.input if action else {}
-        self.home = state.home()
-        self.cwd = state.expand(action.cwd, event.cwd) if action and action.cwd else event.cwd
-        self.project = project
         self.params: dict[str, Any] = {}
         self.source, self.action, self.on_disk = event, action, on_disk
+        self._real: dict[str, str] = {}
+        self.home = self.real(state.home())
+        self.cwd = self.real(state.expand(action.cwd, event.cwd) if action and action.cwd else event.cwd)
+        self.project = self.real(project)
         self._commands: list[Command] | None = None
         self._files: list[FileUse] | None = None
+
+    def real(self, path: str) -> str:
+        """Where a path leads, so that a folder is the same folder by whatever link it is reached."""
+        if path not in self._real:
+            is_plain = path[0] == "/" and not path.startswith(("/dev/", "/proc/"))
+            if not (self.on_disk and is_plain and len(self._real) < LINK_CHECKS):
+                return path
+            self._real[path] = lean.real_path(path)
+        return self._real[path]
+
+    def target(self, use: FileUse) -> str:
+        """The file that is really touched. Deleting or moving a link leaves what it points to alone."""
+        if use.kind not in ("delete", "move"):
+            return self.real(use.path)
+        folder, _, name = use.path.rpartition("/")
+        return f"{self.real(folder).rstrip('/')}/{name}" if folder else use.path
 
     @property
     def commands(self) -> list[Command]:
@@ -58,15 +75,11 @@ class Context:
 
     @property
     def files(self) -> list[FileUse]:
-        """Every file that would be touched, whether by a file tool or by a command."""
+        """Every file that would be touched, by a file tool or a command. One behind a link is here by both names."""
         if self._files is None:
             uses = [use for command in self.commands for use in command.files] + self._tool_files()
-            followed = [use for use in uses if use.kind in ("read", "write")][:LINK_CHECKS] if self.on_disk else []
-            for use in followed:
-                is_plain = use.path[0] == "/" and not use.path.startswith(("/dev/", "/proc/"))
-                if is_plain and (real := lean.real_path(use.path)) != use.path:
-                    uses.append(type(use)(use.kind, real, use.recursive))
-            self._files = uses
+            linked = [(use, self.target(use)) for use in uses if use.kind != "mention"] if self.on_disk else []
+            self._files = uses + [type(use)(use.kind, path, use.recursive) for use, path in linked if path != use.path]
         return self._files
 
     def touching(self, *kinds: str) -> Iterator[FileUse]:

@@ -7,7 +7,7 @@ import time
 from failproofai import jsonc, lean, state
 from failproofai.errors import Refusal
 from failproofai.event import TOOL_GATES
-from failproofai.policies.config import PROJECT_SCOPES
+from failproofai.policies.config import ORDER, PROJECT_SCOPES
 from failproofai.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 CODE_ENDINGS = (".py", ".js", ".mjs", ".cjs", ".ts")
 CONVENTION_ENDINGS = ("policies.py", "policies.js", "policies.mjs", "policies.ts")
-ORDER = ("system", "cloud", "user", "project", "local")
 POLICY_SECONDS = 10
 CALL_SECONDS = 22  # for all the policies of one event: some harnesses allow a call whose hook times out
 NO_NODE = "JavaScript policies need `node`, which is not on PATH"
@@ -186,8 +185,8 @@ def check_file(path: str) -> list[str]:
     return [each.entry["name"] for each in loaded]
 
 
-def verdicts(calls: list[Context], config: Config, is_paused: bool) -> Iterator[Verdict]:
-    for policy in _policies(config, ORDER[:2] if is_paused else ORDER):
+def verdicts(calls: list[Context], config: Config, scopes: tuple[str, ...]) -> Iterator[Verdict]:
+    for policy in _policies(config, scopes):
         managed = policy.origin.managed
         params = {"mode": managed.get("effect")} if managed else config.params(policy.name, policy.scope)
         for call in calls if not policy.events or calls[0].event in policy.events else ():

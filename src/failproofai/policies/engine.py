@@ -6,6 +6,7 @@ from failproofai import lean, state
 from failproofai.errors import Refusal
 from failproofai.event import CANARY_SESSION, TOOL_GATES, Event
 from failproofai.policies.catalogue import ALWAYS_ON, BUILTINS, PREFIX, RESULTS, short_name
+from failproofai.policies.config import ORDER, PROJECT_SCOPES, Config
 from failproofai.policies.context import Context
 from failproofai.verdict import Verdict
 
@@ -13,8 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
-
-    from failproofai.policies.config import Config
 
 STRICTNESS = ("allow", "instruct", "ask", "deny")
 OPENINGS = {"deny": "Blocked by", "ask": "Approval needed by", "instruct": "Instruction from", "allow": "Note from"}
@@ -89,6 +88,18 @@ def _pause(event: Event) -> dict[str, Any] | None:
 
 
 def _verdicts(calls: list[Context], config: Config, objection: Verdict | None, is_paused: bool) -> Iterator[Verdict]:
+    if objection:
+        name, scope = short_name(objection.policy), config.enabled[ALWAYS_ON]
+        yield objection.given_by(objection.policy, scope, "builtin", config.params(name, scope))
+    yield from _policy_verdicts(calls, config, is_paused, ORDER[:2] if is_paused else ORDER)
+    if config.visited and not is_paused:
+        yield from _policy_verdicts(calls, config.visited, is_paused, PROJECT_SCOPES)
+
+
+def _policy_verdicts(
+    calls: list[Context], config: Config, is_paused: bool, scopes: tuple[str, ...]
+) -> Iterator[Verdict]:
+    """`scopes` are those whose custom policies run."""
     event, enabled = calls[0].source, config.enabled
     if is_paused:
         enabled = {name: scope for name, scope in enabled.items() if scope == "system" or name == ALWAYS_ON}
@@ -99,13 +110,10 @@ def _verdicts(calls: list[Context], config: Config, objection: Verdict | None, i
     elif event.name in (*TOOL_GATES, "Stop"):
         for call in calls:
             yield from _builtin_verdicts(call, config, enabled)
-    if objection:
-        name, scope = short_name(objection.policy), config.enabled[ALWAYS_ON]
-        yield objection.given_by(objection.policy, scope, "builtin", config.params(name, scope))
     if config.has_custom_policies():
         from failproofai.policies import custom
 
-        yield from custom.verdicts(calls, config, is_paused)
+        yield from custom.verdicts(calls, config, scopes)
 
 
 def _builtin_verdicts(call: Context, config: Config, enabled: dict[str, str]) -> Iterator[Verdict]:
@@ -127,7 +135,7 @@ def _combined(found: list[Verdict], observed: list[Verdict]) -> Verdict:
     spoken = [verdict for verdict in found if verdict.reason and (not stops or verdict.decision == strictest.decision)]
     lines = [f"{OPENINGS[each.decision]} failproofai ({short_name(each.policy)}): {each.reason}" for each in spoken]
     strictest.reason = "\n".join(dict.fromkeys(lines))
-    strictest.output = next((verdict.output for verdict in found if verdict.output is not None), None)
+    strictest.output = next((verdict.output for verdict in reversed(found) if verdict.output is not None), None)
     if objections := [each.policy for each in found + observed if each.decision != "allow"]:
         strictest.details["matched"] = list(dict.fromkeys(objections))
     if observed:

@@ -18,16 +18,21 @@ UPSTREAM_KEYS = ("conventionPolicies", "llm", "$schema")  # accepted, and withou
 
 def warnings(config: Config) -> list[str]:
     found = [f"{layer.path}: {problem}" for layer in config.layers for problem in _unknown_in(layer, config)]
+    named = {source.path for source in custom.sources(config)}
     for folder in dict.fromkeys(folder for _, folder in custom.folders(config)):
         names = lean.list_folder(folder)
-        if not any(name.endswith(custom.CONVENTION_ENDINGS) for name in names):  # else they may be its helpers
-            scripts = [name for name in names if name.endswith(custom.CODE_ENDINGS)]
-            explicit = {source.path for source in custom.sources(config)}
-            found += [
-                f"{folder}/{name} is not loaded: its name must end in policies.{name.rpartition('.')[2]}"
-                for name in scripts
-                if f"{folder}/{name}" not in explicit
-            ]
+        scripts = [
+            custom.Source(f"{folder}/{name}", "user", "custom") for name in names if name.endswith(custom.CODE_ENDINGS)
+        ]
+        loaded = [
+            script for script in scripts if script.path.endswith(custom.CONVENTION_ENDINGS) or script.path in named
+        ]
+        for script in scripts:
+            stem, _, ending = script.file_name.rpartition(".")
+            declares = b"policy(" in script.content() or b"customPolicies.add" in script.content()
+            is_helper = any(not declares or stem.encode("utf-8", "replace") in each.content() for each in loaded)
+            if script not in loaded and not is_helper:
+                found.append(f"{script.path} is not loaded: its name must end in policies.{ending}")
     return found
 
 

@@ -73,7 +73,9 @@ def apply(rule: Rule, call: Context) -> Verdict | None:
         patterns = [
             state.expand(each if "/" in each else f"/**/{each}", call.project) for each in listed(rule, "paths")
         ]
+        patterns += map(call.real, list(patterns))
         uses = [use for use in files if use.kind in kinds]
+        uses += [type(use)(use.kind, call.target(use), use.recursive) for use in uses]
         if not any(
             _covers(pattern, use.path, use.recursive and use.kind != "read") for pattern in patterns for use in uses
         ):

@@ -41,7 +41,8 @@ def copy(walker: Walker, command: Command, scope: Scope) -> str:
     last = target.rpartition("/")[2]
     is_folder = bool(folders) or len(sources) > 1 or last in ("", ".", "..")
     if not is_folder or sources[0].endswith(("/", "/.")):
-        command.uses("write", target, recursive and program != "mv")
+        replaces_folder = program == "ln" and options.has("-n", "-T", "--no-dereference")
+        command.uses("write", target, replaces_folder or (recursive and program != "mv"))
     if is_folder or "." not in last[1:]:
         for source in sources:
             if (name := source.rpartition(":")[2].rpartition("/")[2]) not in ("", ".", ".."):
@@ -94,7 +95,7 @@ def _tar(command: Command) -> None:
             command.uses("read", resolve(member, resolve(folder, command.cwd)), recursive=True)
     elif options.has("-x", "--extract"):
         for member in options.operands or ["."]:
-            command.uses("read" if options.has("-O") else "write", f"{folder}/{member}")
+            command.uses("read" if options.has("-O") else "write", f"{folder}/{member}", recursive=folder != ".")
 
 
 def chmod(walker: Walker, command: Command, scope: Scope) -> str:
@@ -103,6 +104,21 @@ def chmod(walker: Walker, command: Command, scope: Scope) -> str:
     has_reference = any(word.startswith("--reference") for word in args)
     programs.note_roles(command, "", "permit" if has_reference else "text permit", args)
     return ""
+
+
+def patch(walker: Walker, command: Command, scope: Scope) -> str:
+    programs.note_roles(command, "-p -d -i=read --input=read -o=write", "write read", command.args)
+    note_patched_files(command)
+    return UNKNOWN
+
+
+def note_patched_files(command: Command) -> None:
+    """The files that a unified diff on the command's input names."""
+    lines = (command.stdin or "").splitlines()
+    for old, new in zip(lines, lines[1:]) if not command.has("--check", "--dry-run", "--stat") else ():
+        if old.startswith("--- ") and new.startswith("+++ "):
+            for path in (line[4:].partition("\t")[0] for line in (old, new)):
+                command.uses("write", path[2:] if path.startswith(("a/", "b/")) else path)
 
 
 def dd(walker: Walker, command: Command, scope: Scope) -> str:

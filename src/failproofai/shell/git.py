@@ -58,6 +58,10 @@ def follow(walker: Walker, command: Command, scope: Scope) -> str:
     git = Git(command)
     for kind, path in _files(git):
         command.uses(kind, resolve(path, git.cwd), recursive=kind == "delete" and git.has("-r"))
+    if git.verb in ("apply", "am"):
+        from failproofai.shell.file_tools import note_patched_files
+
+        note_patched_files(command)
     own = scope.child()
     own.cwd = git.cwd
     if alias := git.settings.get(f"alias.{git.verb}"):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from failproofai.policies.context import Context
     from failproofai.shell.command import FileUse
 
-TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm")
+TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/dev/shm")
 SYSTEM_TREES = ("etc", "usr", "bin", "sbin", "lib", "lib32", "lib64", "boot", "sys", "proc", "dev", "System", "Library")
 OTHER_TOP_FOLDERS = ("var", "opt", "srv", "home", "root", "mnt", "media", "Users")
 SERVICE_DATA = ("docker", "mysql", "postgresql", "dpkg", "rpm", "mongodb", "redis", "etcd", "kubelet", "containerd")
@@ -28,8 +28,13 @@ EVERYTHING = ("*", "**", ".*", ".[!.]*", ".[^.]*", ".??*", "..?*", "*.*")
 
 def block_rm_rf(call: Context) -> Verdict | None:
     allowed = [state.expand(path.removesuffix("/*") or "/", call.project) for path in call.params["allowPaths"]]
+    allowed = list(map(call.real, allowed))
     for use in call.touching("delete"):
-        if not any(is_within(use.path, path) for path in allowed) and (loss := _loss(use, call)):
+        target = call.target(use)  # if that is another path, it is among the uses too
+        is_other_name = target != use.path and any(
+            is_within(target, each) for each in (call.project, call.home, *allowed)
+        )
+        if not is_other_name and not any(is_within(use.path, path) for path in allowed) and (loss := _loss(use, call)):
             return deny(f"Deleting {quoted(use.path)} would remove {loss}. Name the files to delete, or ask the user.")
     return None
 

@@ -38,7 +38,7 @@ def block_failproofai_commands(call: Context) -> Verdict | None:
             return deny(f"{quoted(command)} changes the guard. {ADVICE}")
         if switches := guarded.OFF_SWITCHES.get(command.program):
             words = " ".join([*(f"{name}={value}" for name, value in command.env.items()), *_short_words(command)])
-            if any(switch in words for switch in switches):
+            if any(switch in f" {words} " for switch in switches):
                 return deny(f"{quoted(command)} switches the guard's hooks off. {ADVICE}")
     changes = list(call.touching("write", "delete", "move", "permit", "create"))
     places = _moved_settings(call) if changes else []
@@ -87,11 +87,15 @@ def _removes_guard(command: Command) -> bool:
 
 
 def _moved_settings(call: Context) -> list[str]:
-    """Our own folders, and settings that are not below a folder of the usual name."""
-    places = [state.folder(), state.SYSTEM_FOLDER, *guarded.MANAGED]
+    """Our own folders, and settings that a variable or a link has moved from their usual place."""
+    places = [state.folder(), call.real(state.folder()), state.SYSTEM_FOLDER, *guarded.MANAGED]
     for variable, folder in guarded.MOVED_BY.items():
         if root := lean.env(variable):
             places += [f"{state.expand(root, call.cwd)}/{name}" for name in guarded.SETTINGS[folder]]
+    for root in dict.fromkeys((call.home, call.project)) if call.on_disk else ():  # as dotfile managers link them
+        for folder in (each for each in GUARDED if lean.exists(f"{root}/{each}")):
+            names = [f"{folder}/{name}" for name in guarded.SETTINGS.get(folder, ())] or [folder]
+            places += [real for name in names if (real := lean.real_path(name, root)) != f"{root}/{name}"]
     return places
 
 
@@ -125,9 +129,10 @@ def _endangers_setting(use: FileUse, call: Context, places: list[str]) -> bool:
         return False
     roots = dict.fromkeys((call.home, call.project, call.source.cwd))
     # Deleting or changing a whole home or project is for other policies to judge.
-    if path.removesuffix("/**") in roots:
+    if path.removesuffix("/**") in roots or (use.kind == "permit" and "**" in path):
         return False
-    names_file = "**" in path and not has_wildcard(name) and MARK not in name
+    # `find` goes into hidden folders too. A broad edit of many files is not held up for their sake.
+    names_file = "**" in path and MARK not in name and (use.kind != "write" or not has_wildcard(name)) and name != "**"
     for root in roots:
         first = path[len(root) + 1 :].partition("/")[0] if lean.is_within(path, root) else ""
         for folder, inside in GUARDED.items() if first[:1] == "." or (first == "**" and names_file) else ():
@@ -135,7 +140,8 @@ def _endangers_setting(use: FileUse, call: Context, places: list[str]) -> bool:
                 continue
             # A broad pattern, or a folder that others use too, matters only if the setting is really there.
             is_aimed = folder not in guarded.SHARED_FOLDERS and first[:4] == folder[:4]
-            for setting in (f"{root}/{folder}/{each}" for each in inside):
+            installed = lean.list_folder(f"{root}/{folder}/bin") if folder == state.FOLDER_NAME and call.on_disk else []
+            for setting in (f"{root}/{folder}/{each}" for each in (*inside, *(f"bin/{name}" for name in installed))):
                 if reaches(path, setting, takes_folder, hidden=names_file) and (is_aimed or lean.exists(setting)):
                     return True
     return "/." in path and any(reaches(path, place, takes_folder) for place in places if "/." in place)

@@ -21,16 +21,13 @@ def block_read_outside_cwd(call: Context) -> Verdict | None:
     paths += [command.cwd for command in call.running("ls", "tree", "du") if not command.operands]
     folders = [call.project, *(state.expand(path, call.project) for path in call.params["allowPaths"])]
     folders += [f"{call.home}/{folder}" for folder in guarded.OWN_FOLDERS]
-    real_folders: list[str] = []
+    folders = [*map(call.real, folders), *EMPTY_DEVICES]
     for path in paths:
         if "/." in path.removeprefix(call.project + "/.git") and f"/{state.FOLDER_NAME}" not in path:
             from failproofai.policies.builtin.guard import is_setting
 
             if is_setting(path, call, []):
                 return deny(f"{quoted(path)} is an agent's own settings file. Ask the user for what you need from it.")
-        if path[0] != "/" or any(lean.is_within(path, folder) for folder in (*folders, *EMPTY_DEVICES)):
-            continue
-        real_folders = real_folders or [lean.real_path(folder) for folder in folders]
-        if not any(lean.is_within(path, folder) for folder in real_folders):
+        if path[0] == "/" and not any(lean.is_within(call.real(path), folder) for folder in folders):
             return deny(f"{quoted(path)} is outside the project, {quoted(call.project)}. Ask the user for it.")
     return None

@@ -42,6 +42,7 @@ def sanitize(event: Event, config: Config, enabled: dict[str, str]) -> Iterator[
             verdict.output = redacted
             verdicts.append(verdict.given_by(PREFIX + name, enabled[name], "builtin", params))
             output = output if verdict.is_observed else redacted
+    event.output = output  # another project's patterns may be applied next
     for verdict in verdicts:
         verdict.output = output
         yield verdict
