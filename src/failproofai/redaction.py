@@ -21,6 +21,7 @@ ALNUM = UPPER_OR_DIGIT + "abcdefghijklmnopqrstuvwxyz"
 URL_SAFE = ALNUM + "_-"
 DIGITS = "0123456789"
 IN_PASSWORDS = URL_SAFE + ".~%!$*+=:@#?^"
+AROUND_SIGNS = "=: \t\"'\\]>"  # between a name and its value, as in `env["A_KEY"] = "` and `'password' => '`
 SHORTEST_SECRET = 12  # no builtin kind is found in less text
 STORED_DEPTH = 64  # what lies deeper is stored as JSON text, or `import` and collectors would refuse the event
 
@@ -78,8 +79,9 @@ def _starts_word(text: str, at: int) -> bool:
     if at == 0 or text[at - 1] not in ALNUM:
         return True
     before = text[max(at - 16, 0) : at]
-    is_colour = before[-1] == "m" and before[:-1].rstrip(DIGITS + ";").endswith("[")
-    return is_colour or before[-2:] in ("\\n", "\\t", "\\r") or before[-3:-2] == "%"
+    is_colour = before[-1] in "mK" and before[:-1].rstrip(DIGITS + ";").endswith("[")
+    is_numbered = before[-3:-2] == "%" or before[-4:-2] == "\\x" or before[-6:-4] == "\\u"
+    return is_colour or is_numbered or before[-2:] in ("\\n", "\\t", "\\r")
 
 
 def _long_words(text: str) -> str:
@@ -197,11 +199,23 @@ def bearer_tokens(text: str, least: int = 20) -> Iterator[Span]:
         at = folded.find("bearer ", max(end - 6, start))
 
 
+def authorizations(text: str) -> Iterator[Span]:
+    """The header's other schemes, whose names are too common to be searched for by themselves."""
+    at = text.find("uthorization") if "z" in text else -1
+    while at >= 0:
+        scheme = _run_end(text, at + 12, AROUND_SIGNS)
+        if text[scheme : scheme + 6].lower() in ("basic ", "token ") and ":" in text[at:scheme]:
+            end = _run_end(text, scheme + 6, URL_SAFE + ".~+/=")
+            if end - scheme >= 14:
+                yield scheme + 6, end, "authorization"
+        at = text.find("uthorization", scheme)
+
+
 def names_a_secret(name: str) -> bool:
     lower = name.lower()
     if lower.endswith(SECRET_NAMES[-2:]):
-        is_camel_case = name.endswith(("Key", "Token")) and name[0].islower()
-        return "_" in name or "-" in name or is_camel_case or lower == "apikey"
+        is_camel_case = name[1:].endswith(("Key", "Token"))
+        return "_" in name or "-" in name or is_camel_case or lower == "apikey" or name == "TOKEN"
     return lower.endswith(SECRET_NAMES)
 
 
@@ -212,8 +226,8 @@ def assignments(text: str) -> Iterator[Span]:
         at = folded.find(ending)
         while at >= 0:
             end = at + len(ending)
-            if folded[end : end + 1] in "=: \"'\\":
-                start = _run_end(text, end, "=: \"'\\")
+            if folded[end : end + 1] in AROUND_SIGNS:
+                start = _run_end(text, end, AROUND_SIGNS)
                 sign, before = text[end:start], text[max(at - 40, 0) : end]
                 if ("=" in sign or ":" in sign) and names_a_secret(before[len(before.rstrip(URL_SAFE)) :]):
                     is_quoted = sign[-1] in "\"'"
@@ -235,7 +249,7 @@ def builtin_kinds(text: str) -> Iterable[Span]:
     if len(text) < SHORTEST_SECRET:
         return ()
     keys = *api_keys(text, 16), *jwts(text), *private_keys(text)
-    return *keys, *url_passwords(text), *bearer_tokens(text, 8), *assignments(text)
+    return *keys, *url_passwords(text), *bearer_tokens(text, 8), *authorizations(text), *assignments(text)
 
 
 def pattern_finder(regex: str, label: str) -> Finder:
@@ -296,7 +310,7 @@ class Redactor:
         """A copy of a JSON value, of the same shape, with every string redacted. `name` is the key that it has."""
         if isinstance(value, str):
             text = self.text(value)
-            if self.by_name and text == value and names_a_secret(name):
+            if self.by_name and text == value and (names_a_secret(name) or name.lower() == "authorization"):
                 least = SHORTEST_SECRET if name.lower().endswith(SECRET_NAMES[-2:]) else 1
                 return self._mark("secret-assignment") if _could_be_secret(value, least) else value
             return text

@@ -48,7 +48,7 @@ CAUGHT = [
     *((redaction.api_keys, f"use «{key}», now", label) for key, label in KEYS),
     *(
         (redaction.api_keys, f"{before}«{KEYS[0][0]}»", "anthropic-key")
-        for before in ("", "é", "\\n", "k%3D", "\x1b[1;31m", "my_", "\ud800")
+        for before in ("", "é", "\\n", "k%3D", "\x1b[1;31m", "\x1b[1;31m\x1b[K", "\\u003d", "\\x00", "my_", "\ud800")
     ),
     *(
         (redaction.connection_strings, f"{scheme}://app:«p@ss:wörd»@db/x", "url-password")
@@ -75,6 +75,7 @@ PASSED = [
     pem("PUBLIC KEY") + pem("CERTIFICATE"),
     "Authorization: Bearer $TOKEN_FROM_THE_ENVIRONMENT, or Bearer short, or Bearer authentication",
     "Bearer authentication",
+    'an authorization token expiring; Authorization: Basic $ENCODED_PAIR; {"Key": "reports/2027.csv"}',
     "DB_PASSWORD=$FROM_THE_ENVIRONMENT A_KEY={{templated_value}} A_KEY=<your-key-goes-here> A_KEY=`cat a-long-file`",
     "PASSWORD=short monkey=chimpanzee_or_gorilla key=operator.itemgetter max_tokens=100000000000",
     'password = getpass.getpass_prompt()\nsecret: Optional[str]\ninput("Password: ").strip().lower().title()',
@@ -82,12 +83,16 @@ PASSED = [
 STORAGE_ONLY = [
     (f"«sk-{made_up(16)}»", "api-key"),
     ("-H 'bearer «abcd1234»'", "bearer-token"),
+    ("-H 'Authorization: Basic «bWU6aHVudGVyMg==»'", "authorization"),
+    ('{"authorization": "token «abcd1234»"}', "authorization"),
     ("git clone https://me:«hunter2»@example.com/r.git", "url-password"),
     *(
         (text.replace("%", "«correct-hörse9»"), "secret-assignment")
         for text in (
             "DB_PASSWORD=% ./run", "--client-secret=%", "PASSWD='%'", "x?access_token=%&y=1", "Credential=%",
             '{"password": "%"}', '{\\"apiKey\\":\\"%\\"}', "api_key = '%'", "  password: %\n",
+            '"SecretAccessKey": "%"', "x;AccountKey=%;", "TOKEN=%", "password\t=\t%", "'passwd' => '%'",
+            'environ["A_KEY"] = "%"',
         )
     ),
     ('export PASSWORD="«correct horse (battery)»"', "secret-assignment"),
@@ -118,6 +123,9 @@ class Finding(unittest.TestCase):
             text, expected = plain_and_redacted(marked, label)
             with self.subTest(text=text):
                 self.assertEqual((for_storage().text(text), policies.text(text)), (expected, text))
+
+    def test_a_header_that_is_a_member(self):
+        self.assertNotIn("bWU6", str(for_storage().value({"headers": {"Authorization": "Basic bWU6aHVudGVyMg=="}})))
 
     def test_members_by_name_and_secrets_as_keys(self):
         mark = "[redacted:secret-assignment]"
