@@ -30,6 +30,10 @@ class Roots(CaptureTest):
         self.other = self.host.root / "other"
         install_sample("claude", self.other)
 
+    def test_a_path_that_holds_no_session_draws_a_warning(self):
+        self.assertIn("no session of cursor", self.host.run("harness", "add-path", "cursor", self.other).stderr)
+        self.assertEqual(self.host.run("harness", "add-path", "claude", self.other).stderr, "")
+
     def test_every_harness_from_its_folder_its_store_or_its_variable(self):
         for name in harnesses.NAMES[1:]:
             install_sample(name, self.other)

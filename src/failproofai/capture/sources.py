@@ -54,16 +54,20 @@ def find(harnesses: Iterable[str], problems: list[Problem]) -> list[Source]:
     settings = machine.settings()
     found: dict[str, Source] = {}
     for harness in harnesses:
-        reader = reader_of(harness)
         for root in roots.of(harness, settings):
             if root.problem:
                 problems.append((root.path, f"this added path of {harness} is not read: {root.problem}", 0))
                 continue
-            for store in root.stores():
-                for path, status in _walk(reader, store, 0, problems):
-                    source = Source(reader, path, root.label, status)
-                    found.setdefault(source.name, source)
+            for source in below(root, problems):
+                found.setdefault(source.name, source)
     return sorted(found.values(), key=lambda source: (source.born, source.path))
+
+
+def below(root: roots.Root, problems: list[Problem]) -> Iterator[Source]:
+    reader = reader_of(root.harness)
+    for store in root.stores():
+        for path, status in _walk(reader, store, 0, problems):
+            yield Source(reader, path, root.label, status)
 
 
 def _walk(reader: Reader, path: str, level: int, problems: list[Problem]) -> Iterator[tuple[str, os.stat_result]]:

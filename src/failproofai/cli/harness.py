@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 import textwrap
 
 from failproofai import harnesses, machine
-from failproofai.capture import roots
+from failproofai.capture import roots, sources
 from failproofai.cli.arguments import suggestion
 from failproofai.cli.output import one_line, print_json, print_table, short_path, styled
 from failproofai.errors import BadUsage, Refusal
@@ -55,6 +56,8 @@ def run(args: Namespace) -> int:
         root, is_new = roots.add(args.harness, args.path)
         print(f"{'Added' if is_new else 'Already added:'} {short_path(root.path)} as '{root.label}'.", end=" ")
         print(f"`failproofai backfill` reads its sessions, with agent ids that start '{root.label}-{args.harness}'.")
+        if not any(sources.below(root, [])):
+            print(f"Warning: no session of {args.harness} can be read there now; check the path.", file=sys.stderr)
     else:
         root = roots.remove(args.harness, args.path)
         print(f"Removed '{root.label}' ({short_path(root.path)}). The events that came from it stay in the store.")
