@@ -142,6 +142,13 @@ class Codex(CaptureTest):
         self.rollout({"type": "user_message", "message": "task"}, meta={"session_id": "p", "parent_thread_id": "p"})
         self.assertEqual({(e["session_id"], e["codex_parent_session_id"]) for e in self.backfill()}, {("t1", "p")})
 
+    def test_a_subagent_that_inherits_its_parents_history(self):
+        replies = [{"type": "message", "role": "assistant", "content": text} for text in ("the parent's", "its own")]
+        path = self.rollout(*replies, meta={"parent_thread_id": "p", "subagent_history_start_ordinal": 2})
+        records = map(json.loads, path.read_text().splitlines())
+        path.write_text(lines(*({**record, "ordinal": n} for n, record in enumerate(records))))
+        self.assertEqual([event["content"] for event in self.backfill() if "content" in event], ["its own"])
+
     @unittest.skipUnless(libzstd.library(), "needs libzstd")
     def test_an_archived_rollout(self):
         path = self.rollout({"type": "user_message", "message": "one"})
@@ -186,6 +193,13 @@ class Cursor(CaptureTest):
         self.assertEqual(
             outline(without_ends(self.backfill())), "start prompt Shell Read Write reply Shell Shell error"
         )
+
+    def test_the_same_failure_after_a_rewrite_that_dropped_the_first(self):
+        prompt, failure = {"role": "user", "message": {"content": "go"}}, {"type": "turn_ended", "status": "error"}
+        for records in ((prompt, failure), (prompt, prompt, failure), ({"type": "metadata"}, prompt, prompt, failure)):
+            self.host.write(".cursor/projects/shop/agent-transcripts/c1/c1.jsonl", lines(*records))
+            events = self.backfill()
+        self.assertEqual(outline(events), "start prompt error prompt error")
 
     def test_text_transcripts_are_counted_and_named_once(self):
         for name in ("c1", "c2"):

@@ -35,6 +35,9 @@ class Codex(Reader):
             parent = meta.get("parent_thread_id")
             trace.enter(meta.get("id") or trace.notes["file"], meta.get("cwd"), parent_session_id=parent)
             trace.notes["typed"] = meta.get("source") in ("cli", "vscode")
+            trace.notes["inherited"] = int(meta.get("subagent_history_start_ordinal") or 0)
+        if record.get("ordinal", 0) < trace.notes.get("inherited", 0):  # the parent's history, with new times
+            return
         if kind == "turn_context":
             trace.enter(trace.session.id, payload.get("cwd")).model = words(payload.get("model"))
         elif kind in ("response_item", "event_msg", "token_usage_record"):

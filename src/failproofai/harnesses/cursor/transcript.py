@@ -52,8 +52,12 @@ class Cursor(Reader):
         if role not in ("user", "assistant") and not has_failed:
             return
         # A rewrite moves lines and drops some, so a record is known by its content and which repeat of it it is.
-        mark, seen = digest(record), trace.notes.setdefault("seen", {})
+        # A turn's end, which is what gets dropped, is known by the message before it too.
+        seen = trace.notes.setdefault("seen", {})
+        mark = digest((record, trace.notes.get("last")) if has_failed else record)
         seen[mark] = seen.get(mark, 0) + 1
+        if not has_failed:
+            trace.notes["last"] = mark, seen[mark]
         content = field(record, "message", "content") or []
         if role == "user":
             trace.notes["prompted"] = _prompt_time(tagged(text_of(content), "timestamp"))
