@@ -4,7 +4,7 @@ import subprocess
 import time
 
 from tests.delivery import sink
-from tests.delivery.sink import KEY, after_storing, answer
+from tests.delivery.sink import KEY, after_storing, answer, certificates
 from tests.delivery.support import DeliveryTest, add_sdk_events, wait_until
 
 # One flush gets past these.
@@ -105,6 +105,14 @@ class Faults(DeliveryTest):
 
 class FaultsOverTls(Faults):
     tls = True
+
+    def test_an_early_refusal_is_read_wherever_it_cuts_the_upload(self):
+        from failproofai.delivery.client import Client
+        from failproofai.delivery.destinations import Endpoint
+
+        self.sink.body_limit = 1000
+        client = Client(Endpoint("collector", f"{self.sink.url}/v1/events", {}, str(certificates() / "ca.pem")))
+        self.assertEqual({client.post(bytes(size << 16), {}).status for size in range(5, 65)}, {413})
 
 
 class Patience(DeliveryTest):

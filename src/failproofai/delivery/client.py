@@ -163,6 +163,8 @@ class _Handler(urllib.request.AbstractHTTPHandler):
         super().__init__()
 
         class Connection(connection):  # type: ignore[misc]
+            hung_up = False
+
             def connect(self) -> None:
                 try:
                     super().connect()
@@ -170,11 +172,13 @@ class _Handler(urllib.request.AbstractHTTPHandler):
                     raise _unreached(problem) from None
 
             def send(self, data: object) -> None:
+                if self.hung_up:  # OpenSSL refuses a different write after one that failed
+                    return
                 try:
                     super().send(data)
                 except OSError as problem:
-                    hung_up = isinstance(problem, ConnectionError) or type(problem).__name__ == "SSLEOFError"
-                    if not (hung_up and isinstance(data, memoryview)):
+                    self.hung_up = isinstance(problem, ConnectionError) or type(problem).__name__ == "SSLEOFError"
+                    if not (self.hung_up and isinstance(data, memoryview)):
                         raise
 
         self.connection = Connection
