@@ -23,6 +23,7 @@ DIGITS = "0123456789"
 IN_PASSWORDS = URL_SAFE + ".~%!$*+=:@#?^"
 AROUND_SIGNS = "=: \t\"'\\]>"  # between a name and its value, as in `env["A_KEY"] = "` and `'password' => '`
 SHORTEST_SECRET = 12  # no builtin kind is found in less text
+SECRET_LIMIT = 24_000  # text is redacted this far past a cut, so that cutting cannot leave half a secret behind
 STORED_DEPTH = 64  # what lies deeper is stored as JSON text, or `import` and collectors would refuse the event
 
 # A literal to search for -> (prefix, label, alphabet, least length after the prefix), longest prefix first.

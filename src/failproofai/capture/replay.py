@@ -12,10 +12,10 @@ from failproofai.capture.projects import config_for, patterns_for
 from failproofai.errors import Refusal
 from failproofai.event import SUBJECT_KEYS, Action, Event
 from failproofai.harnesses.trace import SECOND
-from failproofai.hook.record import SECRET_LIMIT
 from failproofai.policies import custom, engine
 from failproofai.policies.builtin.sanitize import FINDERS
 from failproofai.policies.catalogue import short_name
+from failproofai.redaction import SECRET_LIMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
