@@ -51,6 +51,7 @@ class Event:
     prompt = ""
     output: Any = None  # a tool's result as any JSON value; redaction returns the same shape
     from_subagent = False
+    subagent_session = ""  # where a subagent's transcript is stored, if its calls come under the parent's session id
 
     def __init__(self, harness: str, name: str, payload: dict[str, Any]) -> None:
         self.harness = harness

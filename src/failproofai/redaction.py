@@ -52,6 +52,8 @@ PLACEHOLDER_STARTS = ("$", "{", "<", "(", "`", "%", "*", "[redacted:")
 # How the name of a secret ends. The last two are also ordinary words, so they count only in a longer name.
 SECRET_NAMES = ("secret", "password", "passwd", "credential", "key", "token")
 
+SECRET_OPTIONS = ("--password", "--pass", "--token", "--api-key", "--secret", "--client-secret")
+
 _KEY_MASK = bytes(chr(code) in URL_SAFE for code in range(256))
 _SHORTEST_KEY = b"\1" * 19
 
@@ -241,6 +243,32 @@ def assignments(text: str) -> Iterator[Span]:
             at = folded.find(ending, end)
 
 
+def arguments(text: str) -> Iterator[Span]:
+    """A password on a command line: `--password x`, `curl -u name:x`, `mysql -px`. For storage only."""
+    at = text.find(" -")
+    while at >= 0:
+        end = _run_end(text, at + 2, URL_SAFE)
+        option, start = text[at + 1 : end], 0
+        if option in SECRET_OPTIONS:
+            start = end + 1 if text.startswith(" ", end) else 0
+        elif option[:2] in ("-p", "-u") or option == "--user":
+            line = text[max(at - 200, 0) : at].rpartition("\n")[2]
+            if option[:2] == "-p" and option[2:] and ("mysql" in line or "mariadb" in line):
+                start = at + 3
+            elif option == "-p" and line.endswith("sshpass"):
+                start = end + 1
+            elif option in ("-u", "--user") and "curl" in line:
+                colon = _run_end(text, _run_end(text, end, " \"'"), URL_SAFE + ".@$")
+                start = colon + 1 if text.startswith(":", colon) else 0
+        if start:
+            start += text.startswith(("'", '"'), start)
+            end = _run_end(text, start, IN_PASSWORDS + "/")
+            # Help texts say `--password PASSWORD`, and prose says "the --token option".
+            if _could_be_secret(text[start:end], 6) and (not text[start:end].isalpha() or option[1] != "-"):
+                yield start, end, "secret-argument"
+        at = text.find(" -", max(end, at + 2))
+
+
 def _could_be_secret(value: str, least: int) -> bool:
     return len(value) >= least and not value.startswith((*PLACEHOLDER_STARTS, ")", ","))
 
@@ -250,11 +278,21 @@ def builtin_kinds(text: str) -> Iterable[Span]:
     if len(text) < SHORTEST_SECRET:
         return ()
     keys = *api_keys(text, 16), *jwts(text), *private_keys(text)
-    return *keys, *url_passwords(text), *bearer_tokens(text, 8), *authorizations(text), *assignments(text)
+    return (
+        *keys,
+        *url_passwords(text),
+        *bearer_tokens(text, 8),
+        *authorizations(text),
+        *assignments(text),
+        *arguments(text),
+    )
 
 
-def pattern_finder(regex: str, label: str) -> Finder:
-    """A user's own kind of secret. `re` is imported only once the text holds the pattern's first letters."""
+def pattern_finder(regex: str, label: str, withhold: bool = False) -> Finder:
+    """A user's own kind of secret. `re` is imported only once the text holds the pattern's first letters.
+
+    If the pattern is invalid, all text that might match is replaced with `withhold`, and none without.
+    """
     bare = regex[2:] if regex.startswith("\\b") else regex
     length = _run_end(bare, 0, URL_SAFE)
     literal = "" if "|" in regex else bare[: max(length - bare.startswith(("?", "*", "{"), length), 0)]
@@ -265,6 +303,7 @@ def pattern_finder(regex: str, label: str) -> Finder:
         try:
             pattern = compile_pattern(regex)
         except Exception:  # `policies` and `doctor` report it; the other kinds must still be replaced
+            yield from [(0, len(text), f"{label}: invalid pattern")] * withhold
             return
         for match in pattern.finditer(text):
             if match.end() > match.start():
@@ -273,8 +312,8 @@ def pattern_finder(regex: str, label: str) -> Finder:
     return find
 
 
-def own_finders(patterns: Iterable[dict[str, str]]) -> list[Finder]:
-    return [pattern_finder(pattern["regex"], pattern.get("label") or "custom") for pattern in patterns]
+def own_finders(patterns: Iterable[dict[str, str]], withhold: bool = False) -> list[Finder]:
+    return [pattern_finder(pattern["regex"], pattern.get("label") or "custom", withhold) for pattern in patterns]
 
 
 def compile_pattern(regex: str) -> Any:
@@ -330,4 +369,4 @@ class Redactor:
 
 def for_storage(patterns: Iterable[dict[str, str]] = ()) -> Redactor:
     """Every builtin kind and the user's `additionalPatterns`: what is applied before anything is written."""
-    return Redactor([*own_finders(patterns), builtin_kinds], by_name=True)
+    return Redactor([*own_finders(patterns, withhold=True), builtin_kinds], by_name=True)

@@ -102,6 +102,8 @@ class Claude(CaptureTest):
         self.assertEqual(outline(events), "start prompt start prompt")
         found = {(e["session_id"], e["agent_id"], e["claude_parent_session_id"], e["claude_agent_id"]) for e in events}
         self.assertEqual(found, {("s1:a1", "claude-Explore", "s1", "a1"), ("s1:a2", "claude-subagent", "s1", "a2")})
+        self.host.hook(tool_name="Bash", tool_input={"command": "ls"}, agent_id="a1")
+        self.assertEqual(self.backfill()[-1]["session_id"], "s1:a1")
 
 
 class Codex(CaptureTest):
@@ -141,6 +143,9 @@ class Codex(CaptureTest):
     def test_a_subagent_is_a_session_of_its_own(self):
         self.rollout({"type": "user_message", "message": "task"}, meta={"session_id": "p", "parent_thread_id": "p"})
         self.assertEqual({(e["session_id"], e["codex_parent_session_id"]) for e in self.backfill()}, {("t1", "p")})
+        call = self.host.payload(session_id="p", agent_id="t1", tool_name="Bash", tool_input={"command": "ls"})
+        self.host.ok("--hook", "PreToolUse", "--cli", "codex", stdin=json.dumps(call))
+        self.assertEqual(self.backfill()[-1]["session_id"], "t1")
 
     def test_a_subagent_that_inherits_its_parents_history(self):
         replies = [{"type": "message", "role": "assistant", "content": text} for text in ("the parent's", "its own")]

@@ -144,7 +144,7 @@ class Finding(unittest.TestCase):
             (r"ab?c\d", "ac1", "[redacted:own]"),
             (r"one|two", "a two", "a [redacted:own]"),
             (r"(?<id>pin-\d+)(?<!0)", "pin-12", "[redacted:own]"),
-            (r"a(", "a(", "a("),
+            (r"a(", "a(", "[redacted:own: invalid pattern]"),
             (r"z*", "abc", "abc"),
             (r"\w{8} tail", f"{KEYS[0][0]} tail!", "[redacted:anthropic-key]!"),
         ):

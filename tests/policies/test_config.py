@@ -127,7 +127,8 @@ class PauseTest(HostTest):
     def test_a_pause_lifts_one_session_until_it_is_resumed(self):
         self.assertEqual(self.host.run("config", "--pause").returncode, 1, "there is no session yet")
         self.assertTrue(self.denied("old") and self.denied("new"))
-        self.assertIn("session new", self.host.ok("config", "--pause", "10m"))
+        self.host.hook(tool_name="Bash", tool_input={"command": "ls"}, session_id="new", agent_id="helper")
+        self.assertIn("session new until", self.host.ok("config", "--pause", "10m"))
         self.assertEqual((self.denied("old"), self.denied("new")), (True, False))
         self.assertEqual(self.host.spooled()[-1]["paused_by"], "cli")
         self.assertTrue(self.denied("new", "failproofai config --pause 8h"), "the guard still protects itself")

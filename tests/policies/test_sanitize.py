@@ -50,7 +50,7 @@ class SanitizeTest(HostTest):
         self.assertEqual(self.host.spooled()[-1]["effect"], "observed")
 
     def test_own_patterns_hold_in_results_and_records(self):
-        broken = {"regex": "acme(", "label": "broken"}
+        broken = {"regex": "zork(", "label": "broken"}
         patterns = [broken, *OWN["sanitize-api-keys"]["additionalPatterns"]]
         self.host.configure(
             "sanitize-api-keys", "block-sudo", policyParams={"sanitize-api-keys": {"additionalPatterns": patterns}}
@@ -60,6 +60,21 @@ class SanitizeTest(HostTest):
         record = self.host.spooled()[-1]
         self.assertEqual(record["input"], {"command": "sudo login [redacted:acme] [redacted:github-token]"})
         self.assertNotRegex(json.dumps(record), "acme1|ghp_")
+        self.host.denial("login zork123")
+        self.assertEqual(self.host.spooled()[-1]["input"], {"command": "[redacted:broken: invalid pattern]"})
+
+    def test_passwords_on_a_command_line_are_not_recorded(self):
+        for command in (
+            "mysql -u root -p{} db",
+            "curl -s -u 'admin:{}' u",
+            "sshpass -p {} ssh h",
+            'tool --password "{}" x',
+        ):
+            self.host.denial(command.format("hunter2!x"))
+            self.assertEqual(self.host.spooled()[-1]["input"]["command"], command.format("[redacted:secret-argument]"))
+        plain = "mkdir -p build2024; docker run -u 1000:1000123 a; mysql -p db; tool --token $TOKEN --password PASSWORD"
+        self.host.denial(plain)
+        self.assertEqual(self.host.spooled()[-1]["input"]["command"], plain)
 
     def test_a_secret_is_not_cut_in_half_by_a_reason(self):
         self.host.denial("sudo " + "x" * 135 + " " + SECRETS["sanitize-api-keys"][1])

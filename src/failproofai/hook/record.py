@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from failproofai.verdict import Verdict
 
 SUBJECT_LIMIT = 16_384
-# Redaction looks this far past the limit, so that cutting cannot leave half a secret behind.
-SECRET_LIMIT = 24_000
 
 
 def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: str, started_ns: int) -> None:
@@ -33,7 +31,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
     for key in SUBJECT_KEYS if action and not config.faults else ():  # a broken file may hold patterns of secrets
         value = action and action.input.get(key)
         if isinstance(value, str):
-            subject[key] = redactor.text(value[: SUBJECT_LIMIT + SECRET_LIMIT])[:SUBJECT_LIMIT]
+            subject[key] = redactor.text(value[: SUBJECT_LIMIT + redaction.SECRET_LIMIT])[:SUBJECT_LIMIT]
     call = (event.harness, event.session_id, event.name, event.call_id, subject, event.prompt, effect == "blocked")
     if spool.is_echo(repr(call), entry):
         return
@@ -43,6 +41,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
         "harness": event.harness,
         "event": event.name,
         "session_id": event.session_id,
+        "subagent_session": event.subagent_session,
         "cwd": event.cwd,
         "permission_mode": event.permission_mode,
         "tool": action and action.tool,
@@ -53,7 +52,7 @@ def record(event: Event, verdict: Verdict, effect: str, config: Config, entry: s
         "policy": verdict.policy,
         "scope": verdict.scope,
         "source": verdict.source,
-        "reason": verdict.reason and redactor.text(verdict.reason[:SECRET_LIMIT])[:SUBJECT_LIMIT],
+        "reason": verdict.reason and redactor.text(verdict.reason[: redaction.SECRET_LIMIT])[:SUBJECT_LIMIT],
         "duration_us": max(time.time_ns() - started_ns, 1000) // 1000,
         # matched, observed, paused_by, pause_expires_at, cloud_policy_id, cloud_version, cloud_deployment
         **verdict.details,

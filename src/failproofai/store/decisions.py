@@ -52,7 +52,7 @@ def pair(record: dict[str, Any], machine: Identity) -> list[wire.Event]:
     get = record.get
     time_us, session_id, name, decision = record["time_us"], get("session_id", ""), record["event"], record["decision"]
     origin = wire.origin(record["harness"], machine.machine_id, machine.environment, machine.user)
-    envelope = session_id, wire.agent_id(record["harness"], get("cwd", "")), origin
+    envelope = get("subagent_session", session_id), wire.agent_id(record["harness"], get("cwd", "")), origin
     shared = {
         "hook_name": name,
         "hook_id": f"{session_id}:{time_us // 1000}:{get('pid', 0)}{time_us % 1000:03}",

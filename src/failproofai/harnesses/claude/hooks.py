@@ -43,6 +43,8 @@ class Claude(Dialect):
 
     def read(self, word: str, payload: dict[str, Any]) -> Event:
         event = super().read(word, payload)
+        if event.from_subagent and not event.name.startswith("Subagent"):
+            event.subagent_session = f"{event.session_id}:{text(payload, 'agent_id')}"
         if event.name == "PostToolUseFailure":
             event.output = payload.get("error")
         return event

@@ -59,6 +59,8 @@ class Codex(Dialect):
 
     def read(self, word: str, payload: dict[str, Any]) -> Event:
         event = super().read(word, payload)
+        if not event.name.startswith("Subagent"):
+            event.subagent_session = text(payload, "agent_id")
         for action in event.actions:
             if action.tool != "Bash":
                 action.cwd = text(payload, "workspace_cwd")
