@@ -50,6 +50,8 @@ class Git(Options):
             self.verb, self.args = "push", Options(self.args, ("-P", "--prefix")).operands[1:]
         valued, long = SUBCOMMANDS.get(self.verb, ("", ""))
         super().__init__(self.args, valued.split(), long=long.split())
+        if self.has("--no-dry-run"):
+            self.given = [(name, value) for name, value in self.given if name not in ("-n", "--dry-run")]
         if own.has("--help", "-h") or self.has("--help") or self.args == ["-h"]:
             self.verb = "help"
 

@@ -22,7 +22,7 @@ GREP += "--after-context --before-context "
 FILE_USE = {
     " cat tac nl less more most bat batcat zcat zless bzcat xzcat strings rev base64 base32 od xxd hexdump hd"
     " cmp comm diff sdiff colordiff vimdiff paste join fold fmt expand column pr look iconv pv ": (
-        "-w -x --exclude -I --label",
+        "-w -x --exclude -I --label --from-file=read --to-file=read",
         "read",
     ),
     " head tail ": ("-n -c --lines --bytes", "read"),
@@ -57,7 +57,7 @@ FILE_USE = {
 }
 RECURSIVE_OPTIONS = ("-r", "-R", "--recursive", "--dereference-recursive")
 WRAPPED = frozenset(("git", "rm", "sh", "bash", "dd", "sudo"))  # an unknown program that is given one may run it
-ALWAYS_RECURSIVE = ("rg", "ag", "ack", "rimraf", "trash", "trash-put")
+ALWAYS_RECURSIVE = ("rg", "ag", "ack", "rimraf", "trash", "trash-put", "7z")
 
 # Names -> "module.function", for programs that run others or whose operands need more than a row above.
 FOLLOWERS = {

@@ -30,7 +30,7 @@ VALUED = {
     "nsenter": "-t --target",
     "xvfb-run": "-n -s -f -e --server-args",
     "systemd-run": "-u -p -E --unit --property",
-    "dotenv": "-e -f -v",
+    "dotenv": "-e -f -v --file",
     "npx": "-p -c --package --call",
     "uvx": "-p --from --with --python",
     "xargs": "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
@@ -83,6 +83,8 @@ def prefix(walker: Walker, command: Command, scope: Scope) -> str:
         return walker.run_text(" ".join(texts + argv), scope, command.stdin)
     if program == "sudo" and options.has("-s", "-i") and not argv:
         argv = ["sh"]
+    elif program == "dotenv" and argv[:1] in (["list"], ["get"], ["set"], ["unset"]):
+        argv = ["vi", *(options.values("-f", "--file") or [".env"])]
     elif program == "sudoedit":
         argv = ["vi", *argv]
     elif program in PACKAGE_RUNNERS and argv:

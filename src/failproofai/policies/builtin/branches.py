@@ -75,6 +75,8 @@ class Checkouts:
         if git.verb == "branch":
             if git.has("-m", "-M", "--move") and (len(operands) == 1 or operands[:1] == branches[-1:]):
                 branches.append(operands[-1])
+        elif git.verb == "rebase":  # `git rebase BASE BRANCH` switches to BRANCH first
+            branches += operands[1:2]
         elif created := git.values("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"):
             branches.append(created[0])
         elif git.has("--detach", "-d"):

@@ -28,11 +28,11 @@ def _with_branches(call: Context, *verbs: str) -> Iterator[tuple[Command, Git, s
         from failproofai.policies.builtin.branches import Checkouts
 
         checkouts = Checkouts(call.on_disk)
-        for command, git in _calls(call, "checkout", "switch", "branch", *verbs):
+        for command, git in _calls(call, "checkout", "switch", "branch", "rebase", *verbs):
+            if git.verb in ("checkout", "switch", "branch", "rebase"):
+                checkouts.follow(git)
             if git.verb in verbs:
                 yield command, git, checkouts.branch(git.cwd)
-            else:
-                checkouts.follow(git)
 
 
 def _refspecs(git: Git) -> list[str]:
@@ -72,13 +72,21 @@ def block_force_push(call: Context) -> Verdict | None:
 
 
 def block_git_discard(call: Context) -> Verdict | None:
-    verbs = ("reset", "clean", "checkout", "switch", "restore", "stash", "checkout-index", "read-tree")
+    verbs = ("reset", "clean", "checkout", "switch", "restore", "stash", "checkout-index", "read-tree", "diff")
     for command, git in _calls(call, *verbs):
-        if _discards(git):
+        if _is_applied_in_reverse(command, git) if git.verb == "diff" else _discards(git):
             return deny(
                 f"{quoted(command)} throws away work that no commit holds. Use `git stash -u`, or ask the user."
             )
     return None
+
+
+def _is_applied_in_reverse(command: Command, diff: Git) -> bool:
+    """`git diff | git apply -R` is `git restore .`. A diff between commits holds nothing uncommitted."""
+    reader = command.piped_to
+    is_of_edits = diff.operands[: diff.dashes_at if diff.dashes_at >= 0 else None] in ([], ["HEAD"])
+    is_patcher = reader is not None and (reader.program == "patch" or "apply" in reader.args)
+    return bool(reader and is_patcher and is_of_edits and reader.has("-R", "--reverse") and not reader.has("--check"))
 
 
 def _discards(git: Git) -> bool:
