@@ -115,7 +115,7 @@ class ExactlyOnce(CaptureTest):
 
 class Faults(CaptureTest):
     def test_bad_lines_are_counted_and_named_once(self):
-        nested = lines(claude_call(7, nested="@")[0]).replace('"@"', "[" * 5000 + "]" * 5000)
+        nested = lines(claude_call(7, nested="@")[0]).replace('"@"', "[" * 1_000_000 + "]" * 1_000_000)
         bad = f'{{"broken {KEY}\n[]\n\0\0\0\n{{"type":"user"}}\n{nested}'
         path = self.host.write(".claude/projects/p/s1.jsonl", lines(*calls(1)) + bad + lines(*calls(2)))
         done = self.host.run("backfill")

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 from failproofai import shell
 from failproofai.shell.parser import parse
@@ -22,7 +23,7 @@ PRELUDE = "x='1 2'; y=' 3 '; e=; z=(4 '5 6'); p=/q/r/s; "
 
 
 def commands():
-    cases = [json.loads(line) for path in CASE_FILES for line in open(path, encoding="utf-8")]  # noqa: SIM115
+    cases = [json.loads(line) for path in CASE_FILES for line in Path(path).read_bytes().splitlines()]
     return [case["input"]["command"] for case in cases if case["tool"] == "Bash"]
 
 
