@@ -1,6 +1,6 @@
 """Fuzzes the shell reader, the policies and the commented-JSON reader. Needs atheris.
 
-python -m tests.fuzz.fuzz_hook_input -max_total_time=120
+python3 -m tests.fuzz.fuzz_hook_input -max_total_time=120
 """
 
 import json

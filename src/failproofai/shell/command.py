@@ -113,7 +113,6 @@ class Command:
     piped_to: Command | None = None
     captured = False  # its output goes into a substitution
     background = False
-    indirect = False  # the program's name came from a variable or a substitution
 
     def __init__(self, argv: list[str], cwd: str) -> None:
         self.argv = argv

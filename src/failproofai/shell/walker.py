@@ -183,12 +183,10 @@ class Walker:
         env = dict(self._assign(word, own, stdin) for word in words[:count])
         if not argv:
             return ""
-        first = len(self.commands)
         printed = self.run(argv, own, stdin, env)
         if own is not scope:  # what a builtin such as `IFS= read x` does outlasts the assignments
             scope.cwd = own.cwd
             scope.variables.update((name, value) for name, value in own.variables.items() if name not in env)
-        self.commands[first].indirect = any(part.kind != "text" for part in words[count])
         for word in words[count:]:
             self.feed_processes(word, scope, stdin)
         return printed
