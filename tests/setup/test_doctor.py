@@ -4,6 +4,7 @@ import shutil
 
 from failproofai import harnesses
 from tests.setup.support import SETTINGS, SetupTest, another_build, snapshot
+from tests.support import HostTest
 
 CONFIG = ".failproofai/policies-config.json"
 LAUNCHER = ".failproofai/bin/failproofai-hook.py"
@@ -210,3 +211,16 @@ class StrangersProject(DoctorTest):
         self.install(scope="project")
         os.unlink(self.host.bin / "python3")
         self.assertIn("python3 is gone", self.problems())
+
+
+class SubfolderTest(HostTest):
+    def test_a_project_install_is_not_proven_where_its_harness_would_not_load_it(self):
+        subfolder = self.host.write("project/src/a.py", "").parent
+        self.host.ok("policies", "--install", "--scope", "project", "--cli", "claude")
+        self.host.ok("doctor")
+        done = self.host.run("doctor", cwd=subfolder)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("not loaded when it starts in this subfolder", done.stdout)
+        self.assertNotIn("proven for", self.host.ok("config", "--status", cwd=subfolder))
+        self.host.ok("policies", "--install", "--cli", "claude")
+        self.host.ok("doctor", cwd=subfolder)

@@ -39,6 +39,7 @@ class Wiring(ABC):
     programs: tuple[str, ...]  # its commands on PATH
     events: tuple[str, ...] = ()  # the words after --hook that it installs; empty for all of its dialect's
     verified_on: str = ""  # the version that was run for real; empty if the facts are from vendor documents
+    finds_project_above = True  # whether it loads a project's hooks when it is started in a subfolder
     gaps: tuple[str, ...] = ()  # what stays unguarded, a sentence each, for doctor and the docs
 
     def is_present(self, home: Path) -> bool:

@@ -40,6 +40,7 @@ class Report(NamedTuple):
 
 def examine(cwd: str) -> Report:
     checks = [check.run(cwd) for scope in scopes.all_at(cwd) for check in hook_checks.due_in(scope)]
+    _check_start_folder(checks, cwd)
     installed = list(dict.fromkeys(check.harness for check in checks))
     settings = config.load(cwd, _weakest_launcher(checks))
     policies = PolicyCheck(settings, installed)
@@ -82,6 +83,15 @@ def _reinstall(check: HookCheck) -> Plan:
     install.apply(plan, check.scope)
     install.prepare_cache(check.scope)
     return plan
+
+
+def _check_start_folder(checks: list[HookCheck], cwd: str) -> None:
+    """A project's hooks guard nothing here if their harness does not look above the folder that it starts in."""
+    for check in checks:
+        is_only_guard = [each.scope.name for each in checks if each.harness == check.harness] == ["project"]
+        if is_only_guard and not check.wiring.finds_project_above and Path(cwd) != check.scope.project:
+            fix = f"start it in {check.scope.project}, or install with `--scope user` too"
+            check.findings.append(Finding("its hooks are not loaded when it starts in this subfolder", fix))
 
 
 def _weakest_launcher(checks: list[HookCheck]) -> str:

@@ -42,6 +42,7 @@ class ClaudeWiring(HookFileWiring):
     scopes = ("system", "user", "project", "local")
     programs = ("claude",)
     verified_on = "2.1.358"
+    finds_project_above = False
     gaps = (
         "Output of a failed command, and a file named with `@` in a prompt, cannot be redacted.",
         "`--bare` and `--safe-mode` skip every hook outside system scope.",

@@ -25,6 +25,7 @@ class GooseWiring(strict_files.StrictFileWiring):
     scopes = ("user", "project")
     programs = ("goose",)
     verified_on = "1.52.0"
+    finds_project_above = False
     gaps = (
         "Subagents and the tools that a script calls run no hooks, so `delegate` and `execute_typescript` are denied.",
         "Prompts cannot be blocked, and advice cannot reach the model.",

@@ -23,6 +23,7 @@ class PiWiring(PluginWiring):
     scopes = ("user", "project")
     programs = ("pi",)
     verified_on = "1.11.0"
+    finds_project_above = False
     gaps = (
         "`--no-extensions`, or `--agent-dir` with another folder, starts Pi unguarded.",
         "Project scope loads only when `pi` starts in the project's top folder, and only once Pi trusts that folder.",
