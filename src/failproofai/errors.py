@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 
 class Refusal(Exception):
     """The message names the cause and, where there is one, the fix."""
@@ -15,3 +19,11 @@ class BadUsage(Refusal):
 
 class TryLater(Refusal):
     exit_status = 75
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, with a leading space; empty if none is near."""
+    import difflib
+
+    nearest = difflib.get_close_matches(word, list(choices), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 
 # The events on which a fault denies. On any other, a person must still be able to talk and to stop.
 TOOL_GATES = ("PreToolUse", "PermissionRequest")
+# Each tool that takes a path, and what it does with it.
+FILE_TOOLS = {"Read": "read", "Write": "write", "Edit": "write", "Delete": "delete"}
+SEARCH_TOOLS = {"Grep": "read", "Glob": "list", "LS": "list"}
 # The keys of an action's input that say what it is about, and so are recorded.
 SUBJECT_KEYS = ("command", "code", "file_path", "path", "pattern", "url")
 # Calls of this session are judged as usual, but neither recorded nor paused: `doctor` makes them.

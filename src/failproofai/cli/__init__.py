@@ -6,7 +6,7 @@ import os
 import sys
 
 from failproofai import __version__
-from failproofai.errors import BadUsage, Refusal
+from failproofai.errors import BadUsage, Refusal, suggestion
 
 COMMANDS = {
     "policies": "list, test, install or uninstall policies and their hooks",
@@ -67,7 +67,7 @@ def _dispatch(argv: list[str]) -> int:
         return 0
     if word == "--hook":
         raise Refusal("--hook needs an event name, such as PreToolUse")
-    from failproofai.cli.arguments import Parser, suggestion
+    from failproofai.cli.arguments import Parser
 
     name = ALIASES.get(word, word)
     if name not in COMMANDS:

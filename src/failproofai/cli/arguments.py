@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable
 
-from failproofai.errors import BadUsage
+from failproofai.errors import BadUsage, suggestion
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,11 +31,3 @@ class Parser(argparse.ArgumentParser):
             word = message.split()[2].partition("=")[0]  # what follows a mistyped --token is still a secret
             message, hint = f"unrecognized argument: {word}", suggestion(word, self._option_string_actions)
         raise BadUsage(f"{message}.{hint} See `{self.prog} --help`.")
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, with a leading space; empty if none is near."""
-    import difflib
-
-    nearest = difflib.get_close_matches(word, list(choices), n=1)
-    return f" Did you mean '{nearest[0]}'?" if nearest else ""

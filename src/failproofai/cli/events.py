@@ -9,8 +9,7 @@ import time
 
 from failproofai import harnesses
 from failproofai.cli import durations, output
-from failproofai.cli.arguments import suggestion
-from failproofai.errors import BadUsage
+from failproofai.errors import BadUsage, suggestion
 from failproofai.store import filters, history, summary, wire
 
 TYPE_CHECKING = False

@@ -8,9 +8,8 @@ import textwrap
 
 from failproofai import harnesses, machine
 from failproofai.capture import roots, sources
-from failproofai.cli.arguments import suggestion
 from failproofai.cli.output import one_line, print_json, print_table, short_path, styled
-from failproofai.errors import BadUsage, Refusal
+from failproofai.errors import BadUsage, Refusal, suggestion
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,11 +8,10 @@ import shlex
 from collections.abc import Sequence
 
 from failproofai import harnesses, state
-from failproofai.cli.arguments import suggestion
 from failproofai.cli.changes import print_changes, print_findings, print_preview
 from failproofai.cli.output import counted, plain, short_path, styled
 from failproofai.edits.plan import Plan
-from failproofai.errors import BadUsage, Refusal
+from failproofai.errors import BadUsage, Refusal, suggestion
 from failproofai.policies import catalogue, config, custom
 from failproofai.setup import choices, doctor, hook_checks, runtime, scopes
 from failproofai.setup import install as installer

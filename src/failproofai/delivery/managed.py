@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import re
@@ -215,7 +214,7 @@ def _sweep(kept: list[dict[str, Any]]) -> None:
 
 
 def _digest(data: bytes | None) -> str:
-    return "" if data is None else hashlib.sha256(data).hexdigest()
+    return "" if data is None else lean.sha256(data)
 
 
 def _is_number(value: object) -> bool:

@@ -108,5 +108,16 @@ def text(fields: Mapping[str, Any], *keys: str) -> str:
     return ""
 
 
+def part(fields: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The object under a key, or an empty one."""
+    value = fields.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def items(fields: Mapping[str, Any], key: str) -> list[Any]:
+    value = fields.get(key)
+    return value if isinstance(value, list) else []
+
+
 def hook_specific(event: Event, **fields: object) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}

@@ -12,18 +12,15 @@ Upstream's plugins and Hermes's shell hooks call too. They send Claude Code's fi
 
 from __future__ import annotations
 
-from failproofai.event import TOOL_GATES, Action, Event
-from failproofai.harnesses.dialect import Dialect, Reply, text
+from failproofai.event import FILE_TOOLS, SEARCH_TOOLS, TOOL_GATES, Action, Event
+from failproofai.harnesses.dialect import Dialect, Reply, items, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
     from failproofai.verdict import Verdict
 
-FILE_TOOLS = ("Read", "Write", "Edit", "Delete")
-SEARCH_TOOLS = ("Grep", "Glob", "LS")
 URL_KEYS = ("url", "targetUrl")
 
 
@@ -74,7 +71,7 @@ class PluginDialect(Dialect):
     def _each_spelling(self, action: Action) -> list[Action]:
         key = "file_path" if action.tool in FILE_TOOLS else "path"
         typed = text(action.input, key)
-        if not typed or action.tool not in FILE_TOOLS + SEARCH_TOOLS:
+        if not typed or action.tool not in (*FILE_TOOLS, *SEARCH_TOOLS):
             return [action]
         spellings = [typed, typed[1:]] if self.drops_at_sign and typed[0] == "@" and typed[1:] else [typed]
         paths = [_url_path(path) if path.startswith("file://") else path for path in spellings]
@@ -123,17 +120,6 @@ def _url_path(url: str) -> str:
     from urllib.parse import unquote, urlsplit
 
     return unquote(urlsplit(url).path) or "/"
-
-
-def part(fields: Mapping[str, Any], key: str) -> dict[str, Any]:
-    """The object under a key, or an empty one."""
-    value = fields.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def items(fields: Mapping[str, Any], key: str) -> list[Any]:
-    value = fields.get(key)
-    return value if isinstance(value, list) else []
 
 
 def code_action(language: str, arguments: dict[str, Any]) -> list[Action]:

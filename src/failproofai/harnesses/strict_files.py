@@ -89,12 +89,6 @@ def settings_in(plan: Plan, path: Path) -> Json:
         return {}
 
 
-def table(document: Json, key: str) -> Json:
-    """The object under a key; an empty one if something else is there."""
-    value = document.get(key)
-    return value if isinstance(value, dict) else {}
-
-
 def switched_off(path: Path, switch: str) -> Finding:
     return Finding(f"{path} sets {switch}, which switches hooks off", f"remove {switch} from that file")
 

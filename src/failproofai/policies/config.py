@@ -116,11 +116,11 @@ def load(cwd: str, launcher_scope: str = "", session_root: str = "") -> Config:
     `session_root` is where the session began: its project's policies hold wherever the agent goes.
     """
     roots = dict.fromkeys(map(state.project_root, dict.fromkeys(filter(None, (session_root, cwd)))))
-    projects = [root for root in roots if _has_own_folder(root)] or list(roots)[:1]
-    config = _load_project(projects[0], launcher_scope)
+    projects = [root for root in roots if _has_own_folder(root)]
+    config = _load_project(next(iter(projects or roots)), SCOPES if projects else SCOPES[:2], launcher_scope)
     config.session_root = session_root
     if len(projects) > 1:
-        config.visited = _load_project(projects[1], launcher_scope)
+        config.visited = _load_project(projects[1], SCOPES, launcher_scope)
         config.faults += config.visited.faults
     return config
 
@@ -130,9 +130,9 @@ def _has_own_folder(project: str) -> bool:
     return lean.exists(folder) and lean.real_path(folder) != lean.real_path(state.folder())
 
 
-def _load_project(project: str, launcher_scope: str) -> Config:
+def _load_project(project: str, scopes: tuple[str, ...], launcher_scope: str) -> Config:
     config = Config(project)
-    for scope in SCOPES if _has_own_folder(project) else SCOPES[:2]:
+    for scope in scopes:
         try:
             if layer := read_layer(scope, state.policy_file(scope, project)):
                 config.layers.append(layer)

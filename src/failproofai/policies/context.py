@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from failproofai import lean, state
-from failproofai.event import TOOL_GATES, Action, Event
+from failproofai.event import FILE_TOOLS, SEARCH_TOOLS, TOOL_GATES, Action, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
     from failproofai.shell.command import Command, FileUse
 
-FILE_TOOLS = {"Read": "read", "Write": "write", "Edit": "write", "Delete": "delete"}
-SEARCH_TOOLS = {"Grep": "read", "Glob": "list", "LS": "list"}
 LINK_CHECKS = 512  # in how many of a call's paths symbolic links are followed
 
 

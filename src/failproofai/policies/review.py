@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from failproofai import lean, redaction
+from failproofai.errors import suggestion
 from failproofai.policies import custom, params
 from failproofai.policies.catalogue import BUILTINS, GAP_POLICIES
 from failproofai.policies.config import PROJECT_SCOPES
@@ -64,10 +65,7 @@ def _may_be_own(name: str, config: Config) -> bool:
 
 
 def _unknown(kind: str, word: str, choices: Iterable[str]) -> str:
-    import difflib
-
-    nearest = difflib.get_close_matches(word, list(choices), n=1)
-    return f"unknown {kind} '{word}'." + (f" Did you mean '{nearest[0]}'?" if nearest else "")
+    return f"unknown {kind} '{word}'.{suggestion(word, choices)}"
 
 
 def ignored(config: Config) -> list[str]:
@@ -90,7 +88,5 @@ def notice(config: Config) -> str:
     lines += config.warnings
     if untrusted := config.untrusted:
         lines += [*(f"ignored: {line}" for line in untrusted), "Review the project, then run `failproofai trust`."]
-    lines += [
-        f"{source.path} cannot run: {source.obstacle()}" for source in custom.sources(config) if source.obstacle()
-    ]
+    lines += [f"{each.path} cannot run: {obstacle}" for each in custom.sources(config) if (obstacle := each.obstacle())]
     return "\n".join(f"failproofai: {line}" for line in lines[:20])

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from failproofai import harnesses, jsonc, lean
 from failproofai.errors import BadUsage, Refusal
-from failproofai.event import CANARY_SESSION, Action, Event
+from failproofai.event import CANARY_SESSION, FILE_TOOLS, SEARCH_TOOLS, Action, Event
 from failproofai.policies import custom, engine, rules
 from failproofai.policies.config import Config
-from failproofai.policies.context import FILE_TOOLS, SEARCH_TOOLS, Context
+from failproofai.policies.context import Context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import difflib
 from collections.abc import Iterator, Sequence
 
 from failproofai import harnesses
+from failproofai.event import FILE_TOOLS, SEARCH_TOOLS
 from failproofai.harnesses import capabilities
 from failproofai.harnesses.wiring import Finding
 from failproofai.policies import catalogue, custom
 from failproofai.policies.config import Config
-from failproofai.policies.context import FILE_TOOLS, SEARCH_TOOLS
 
 # What a builtin needs of a harness, by the first word of its name. All others block.
 NEEDS = {"sanitize": "redacts", "warn": "guides"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from failproofai.shell.command import MARK, UNKNOWN
 from failproofai.shell.rare_words import unescape, unescaped
-from failproofai.shell.words import NAME_CHARS
+from failproofai.shell.words import NAME_CHARS, leading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,8 +51,7 @@ def tokens(code: str, language: str) -> list[Token]:
             found.append(("string", code[at:end] if end else UNKNOWN))
             at = end or len(code)
         elif char in name_chars:
-            ahead = code[at : at + 256]
-            name = ahead[: len(ahead) - len(ahead.lstrip(name_chars))]
+            name = leading(code[at : at + 256], name_chars)
             at += len(name)
             quoting = "%" * (found[-1:] == [("sign", "%")]) + name if language in ("perl", "ruby") else ""
             if code[at : at + 1] in BRACKETS and quoting in QUOTE_WORDS:
@@ -84,7 +83,7 @@ def _past_pattern(code: str, at: int, parts: int) -> int:
 def _document_end(code: str, at: int) -> int:
     """Past a here-document that starts here, or 0."""
     ahead = code[at + 2 : at + 66].lstrip("<~-'\"")
-    name = ahead[: len(ahead) - len(ahead.lstrip(NAME_CHARS))]
+    name = leading(ahead)
     while name.isupper() and (at := code.find("\n", at) + 1):
         if code[at : at + 128].partition("\n")[0].strip(" \t;") == name:
             return code.find(name, at) + len(name)

@@ -69,8 +69,11 @@ FOLLOWERS = {
     " sudoedit gosu sshpass setarch prlimit faketime ssh-agent dbus-run-session shx ": "wrappers.prefix",
     " uv poetry pipenv pdm hatch pipx conda mamba micromamba bundle pnpm yarn mise rbenv pyenv asdf pixi rye devbox"
     " direnv nix op doppler infisical aws-vault dotenvx npm ": "wrappers.runner",
-    " su runuser sg flock script watch tmux screen nix-shell at batch hyperfine concurrently entr cargo nodemon"
-    " watchexec repo ansible ": "wrappers.text_runner",
+    " su runuser sg flock script screen nix-shell at batch entr cargo nodemon watchexec repo"
+    " ansible ": "wrappers.text_runner",
+    " hyperfine concurrently ": "wrappers.each_argument",
+    " watch ": "wrappers.watch",
+    " tmux ": "wrappers.tmux",
     " xargs parallel ": "wrappers.xargs",
     " sh bash zsh dash ksh ash mksh csh tcsh fish ": "shells.shell",
     " eval trap source . ": "shells.in_this_shell",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from failproofai.shell.words import NAME_CHARS, Part, Unparsable, WordReader, check_depth
+from failproofai.shell.words import Part, Unparsable, WordReader, check_depth, leading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def unescape(text: str) -> str:
         is_hex = letter in HEX_WIDTHS
         start = at + 1 + is_hex
         ahead = text[start : start + HEX_WIDTHS.get(letter, 3)]
-        digits = ahead[: len(ahead) - len(ahead.lstrip("0123456789abcdefABCDEF" if is_hex else "01234567"))]
+        digits = leading(ahead, "0123456789abcdefABCDEF" if is_hex else "01234567")
         if digits:
             pieces.append(chr(min(int(digits, 16 if is_hex else 8), 0x10FFFF) or 10))  # a NUL ends an item
             done = start + len(digits)
@@ -100,7 +100,7 @@ def _parameter(reader: WordReader, quoted: bool) -> Part:
     ahead = text[reader.at : reader.at + 256]
     prefix = ahead[0] if ahead[:1] in ("#", "!") and ahead[1:2] != "}" else ""
     ahead = ahead[len(prefix) :]
-    name = ahead[: len(ahead) - len(ahead.lstrip(NAME_CHARS))]
+    name = leading(ahead)
     if not name and ahead[:1] in ("@", "*", "#", "?", "$", "!", "-"):
         name = ahead[0]
     if ahead.startswith("[", len(name)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from failproofai.shell import output, programs
 from failproofai.shell.command import UNKNOWN, Command, Options
-from failproofai.shell.words import NAME_CHARS
+from failproofai.shell.words import leading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def _edits_in_place(word: str) -> bool:
 
 def envsubst(walker: Walker, command: Command, scope: Scope) -> str:
     pieces = (command.stdin or "").replace("${", "$").split("$")[1:]
-    names = dict.fromkeys(piece[: len(piece) - len(piece.lstrip(NAME_CHARS))] for piece in pieces)
+    names = dict.fromkeys(map(leading, pieces))
     values = [walker.variable(name, scope)[0] for name in names]
     return walker.run(["cat"], scope, " ".join(values)) if values else UNKNOWN
 

@@ -22,6 +22,11 @@ class Unparsable(Exception):
     pass
 
 
+def leading(text: str, alphabet: str = NAME_CHARS) -> str:
+    """The run of `alphabet` that `text` starts with."""
+    return text[: len(text) - len(text.lstrip(alphabet))]
+
+
 def check_depth(depth: int) -> None:
     if depth > NESTING_LIMIT:
         raise Refusal(f"the command is nested deeper than the limit of {NESTING_LIMIT}")
@@ -142,7 +147,7 @@ class WordReader:
         if text.startswith("(", start) and not text.startswith("((", start):
             return self.command_part(quoted)
         ahead = text[start : start + 256]
-        length = len(ahead) - len(ahead.lstrip(NAME_CHARS))
+        length = len(leading(ahead))
         if ahead and ahead[0] in "0123456789@*#?$!-":
             length = 1
         self.at += length

@@ -43,12 +43,15 @@ RUN_WORDS = ("run", "exec", "dlx", "x", "develop", "shell")
 SCRIPT_RUNNERS = ("npm", "pnpm", "yarn")  # their `run` names a script, not a program
 # Program -> its options whose value is shell text, where those are not the usual ones.
 TEXT_OPTIONS = {
-    **dict.fromkeys(("tmux", "screen", "watch", "watchexec"), ""),
+    "screen": "",
+    "watchexec": "",
     "entr": "-s",
     "cargo": "-s --shell",
     "nodemon": "-x --exec",
     "ansible": "-a --args",
 }
+TAKES_ONLY_TEXT = ("su", "nix-shell", "cargo", "nodemon", "repo", "ansible")
+RUNS_HERE_WITH = {"cargo": "watch", "ansible": "localhost"}  # without this word, the text is not run on this host
 NAMES_A_SETTING_FIRST = ("nix", "mise", "op", "doppler", "infisical", "aws-vault", "dotenvx")
 FIRST_ARGUMENTS = {"git": ("",), "rm": ("-",), "sh": ("-c", "-ec"), "bash": ("-c", "-lc", "-ec"), "dd": ("if=", "of=")}
 TAKES_ONE_OPERAND = ("timeout", "chroot", "chrt", "taskset", "gosu", "setarch", "faketime")
@@ -116,35 +119,41 @@ def runner(walker: Walker, command: Command, scope: Scope) -> str:
 
 
 def text_runner(walker: Walker, command: Command, scope: Scope) -> str:
-    """Programs that take their command as shell text, or as words."""
+    """Programs that take their command as shell text in an option, or else as words."""
     program, scope = command.program, scope.child()
-    if program in ("hyperfine", "concurrently"):
-        texts = [word for word in command.args if " " in word]
-        return "".join([walker.run_text(text, scope.child(), None) for text in texts])
-    text_options = TEXT_OPTIONS.get(program, "-c --command --run").split()
-    is_elsewhere = {"cargo": "watch", "ansible": "localhost"}.get(program, program) not in [program, *command.args]
-    if is_elsewhere:
+    if program in RUNS_HERE_WITH and RUNS_HERE_WITH[program] not in command.args:
         return UNKNOWN
+    text_options = TEXT_OPTIONS.get(program, "-c --command --run").split()
     if texts := Options(command.args, text_options).values(*text_options):
         return "".join([walker.run_text(text, scope, command.stdin) for text in texts])
-    if program in ("cargo", "nodemon", "repo", "ansible"):
-        return UNKNOWN
     if program in ("at", "batch", "su") and command.stdin:
         return walker.run_text(command.stdin, scope, None)
-    if program == "watch":
-        words = Options(command.args, ("-n", "--interval"), in_order=True).operands
-        return walker.run_text(" ".join(words), scope, None)
-    if program == "tmux":
-        verb, *rest = Options(command.args, ("-L", "-S", "-f"), in_order=True).operands or [""]
-        words = Options(rest, ("-s", "-n", "-t", "-c", "-x", "-y", "-e"), in_order=True).operands
-        if not verb.startswith(("new", "split", "send", "run", "respawn")):
-            return UNKNOWN
-        if verb.startswith("send") or len(words) == 1:
-            return walker.run_text(" ".join("\n" if word in ("Enter", "C-m") else word for word in words), scope, None)
-    else:
-        words = Options(command.args, ("-S", "-w", "-E", "-e", "-u", "-g", "-t", "-X"), in_order=True).operands
-        words = words[program in ("flock", "script", "sg") :] if program not in ("su", "nix-shell") else []
+    if program in TAKES_ONLY_TEXT:
+        return UNKNOWN
+    words = Options(command.args, ("-S", "-w", "-E", "-e", "-u", "-g", "-t", "-X"), in_order=True).operands
+    words = words[program in ("flock", "script", "sg") :]
     return walker.run(words, scope, command.stdin) if words else UNKNOWN
+
+
+def each_argument(walker: Walker, command: Command, scope: Scope) -> str:
+    """`hyperfine` and `concurrently` take several commands, each as one argument."""
+    return "".join([walker.run_text(text, scope.child(), None) for text in command.args if " " in text])
+
+
+def watch(walker: Walker, command: Command, scope: Scope) -> str:
+    words = Options(command.args, ("-n", "--interval"), in_order=True).operands
+    return walker.run_text(" ".join(words), scope.child(), None)
+
+
+def tmux(walker: Walker, command: Command, scope: Scope) -> str:
+    verb, *rest = Options(command.args, ("-L", "-S", "-f"), in_order=True).operands or [""]
+    words = Options(rest, ("-s", "-n", "-t", "-c", "-x", "-y", "-e"), in_order=True).operands
+    if not verb.startswith(("new", "split", "send", "run", "respawn")):
+        return UNKNOWN
+    if verb.startswith("send") or len(words) == 1:
+        text = " ".join("\n" if word in ("Enter", "C-m") else word for word in words)
+        return walker.run_text(text, scope.child(), None)
+    return walker.run(words, scope.child(), command.stdin) if words else UNKNOWN
 
 
 def unknown(walker: Walker, command: Command, scope: Scope) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from failproofai.edits.plan import Plan
 from failproofai.event import CANARY_SESSION
 from failproofai.harnesses import strict_files
+from failproofai.harnesses.dialect import part
 from failproofai.harnesses.hook_commands import Answer, handler_argv, run_hook
 from failproofai.harnesses.hook_files import Json, handlers, is_replaceable
 from failproofai.harnesses.wiring import Finding, Target
@@ -79,7 +80,7 @@ class AntigravityWiring(strict_files.StrictFileWiring):
             yield finding._replace(repairable=all(map(is_replaceable, handlers(ours))))
 
     def _our_set(self, plan: Plan, target: Target) -> Json:
-        return strict_files.table(strict_files.settings_in(plan, self.file(target)), self.section)
+        return part(strict_files.settings_in(plan, self.file(target)), self.section)
 
     def start(self, target: Target, handler: Json, command: str) -> Answer:
         call = {"name": "run_command", "args": {"CommandLine": command, "Cwd": str(target.project)}}

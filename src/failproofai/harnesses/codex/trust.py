@@ -11,8 +11,9 @@ from typing import Any
 
 from failproofai.edits import toml_text
 from failproofai.edits.toml_syntax import Table
+from failproofai.harnesses.dialect import part
 from failproofai.harnesses.hook_files import Json, is_ours, is_replaceable
-from failproofai.harnesses.strict_files import grouped_handlers, table
+from failproofai.harnesses.strict_files import grouped_handlers
 
 STATE = ("hooks", "state")
 DEFAULT_TIMEOUT = 600
@@ -42,7 +43,7 @@ def update(config: Table, path: Path, before: Json, after: Json) -> None:
 
 def _positions(path: Path, document: Json) -> Iterator[tuple[str, tuple[str, Json, Any]]]:
     """Each handler's key, with its event, its group and itself."""
-    for name, groups in sorted(table(document, "hooks").items()):
+    for name, groups in sorted(part(document, "hooks").items()):
         event = re.sub(r"\B(?=[A-Z])", "_", name).lower()
         for group, index, handler in grouped_handlers(groups):
             yield f"{path}:{event}:{group}:{index}", (event, groups[group], handler)

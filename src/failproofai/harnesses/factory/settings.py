@@ -16,6 +16,7 @@ from typing import Any
 from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
 from failproofai.harnesses import strict_files
+from failproofai.harnesses.dialect import part
 from failproofai.harnesses.hook_commands import Answer, canary_payload, handler_argv, run_hook
 from failproofai.harnesses.hook_files import Json, handlers, is_replaceable, mentions_us, replace_entries
 from failproofai.harnesses.strict_files import settings_in
@@ -134,7 +135,7 @@ def _settings_file(target: Target) -> Path:
 
 
 def _section(settings: Json) -> Json:
-    return strict_files.table(settings, "hooks")
+    return part(settings, "hooks")
 
 
 def _is_ours_alone(events: Json, event: str) -> bool:

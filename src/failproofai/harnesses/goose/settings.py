@@ -10,10 +10,10 @@ from failproofai.edits import yaml_text
 from failproofai.edits.plan import Plan
 from failproofai.event import CANARY_SESSION
 from failproofai.harnesses import strict_files
+from failproofai.harnesses.dialect import part
 from failproofai.harnesses.goose.hooks import EVENTS
 from failproofai.harnesses.hook_commands import Answer, handler_argv, run_hook
 from failproofai.harnesses.hook_files import Json
-from failproofai.harnesses.strict_files import table
 from failproofai.harnesses.wiring import Finding, Target
 
 NAME = "failproofai"
@@ -59,8 +59,8 @@ class GooseWiring(strict_files.StrictFileWiring):
         if shadow != _plugin(target) and shadow.is_dir() and not self.is_installed(in_project):
             yield Finding(f"{shadow} replaces our plugin here", "remove it, or install with `--scope project`")
         config = _config_folder(target.home) / "config.yaml"
-        plugins = table(yaml_text.parse(plan.read(config) or "", str(config)), "plugins")
-        if table(plugins, str(_plugin(target))).get("enabled") is False:
+        plugins = part(yaml_text.parse(plan.read(config) or "", str(config)), "plugins")
+        if part(plugins, str(_plugin(target))).get("enabled") is False:
             yield Finding(f"{config} disables the plugin {_plugin(target)}", "set `enabled: true` for it there")
         for path in _settings_files(target):
             disabled = strict_files.settings_in(plan, path).get("disabledPlugins")

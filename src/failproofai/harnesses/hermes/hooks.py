@@ -5,8 +5,8 @@ from __future__ import annotations
 from failproofai import lean
 from failproofai.event import Action
 from failproofai.harnesses import calls
-from failproofai.harnesses.dialect import text
-from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, items, part
+from failproofai.harnesses.dialect import items, part, text
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ import failproofai
 from failproofai.edits import yaml_text
 from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
+from failproofai.harnesses.dialect import items, part
 from failproofai.harnesses.hook_commands import run_hook
 from failproofai.harnesses.hook_files import is_replaceable
-from failproofai.harnesses.plugin_hooks import items, part
 from failproofai.harnesses.plugin_settings import (
     DESCRIPTION,
     PLUGIN_ID,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from failproofai.event import Action
 from failproofai.harnesses import calls
-from failproofai.harnesses.dialect import text
-from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, edit_actions, items, part
+from failproofai.harnesses.dialect import items, part, text
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, edit_actions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import failproofai
 from failproofai.edits import json_syntax
 from failproofai.edits.plan import Plan
 from failproofai.errors import Refusal
-from failproofai.harnesses.plugin_hooks import items, part
+from failproofai.harnesses.dialect import items, part
 from failproofai.harnesses.plugin_settings import (
     DESCRIPTION,
     PLUGIN_ID,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from failproofai.harnesses.dialect import hook_specific, text
-from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, items, part
+from failproofai.harnesses.dialect import hook_specific, items, part, text
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from failproofai.edits.plan import Plan
+from failproofai.harnesses.dialect import items
 from failproofai.harnesses.hook_files import UPSTREAM_MARKER
 from failproofai.harnesses.opencode import offline
-from failproofai.harnesses.plugin_hooks import items
 from failproofai.harnesses.plugin_settings import (
     REINSTALL,
     PluginWiring,

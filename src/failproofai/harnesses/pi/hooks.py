@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from failproofai.harnesses.dialect import text
-from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, edit_actions, part
+from failproofai.harnesses.dialect import part, text
+from failproofai.harnesses.plugin_hooks import PluginDialect, code_action, edit_actions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from failproofai.edits.plan import Plan
-from failproofai.harnesses.plugin_hooks import items, part
+from failproofai.harnesses.dialect import items, part
 from failproofai.harnesses.plugin_settings import REINSTALL, PluginWiring, container, drop_items, folder_from
 from failproofai.harnesses.wiring import Finding, Target
 
